@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(Ninefold VERSION 0.1.0 DESCRIPTION "A D2Q9 lattice Boltzmann mini-app" LANGUAGES C)
+
+option(NINEFOLD_CUDA "Build the CUDA back end where nvcc is found" ON)
+option(NINEFOLD_WERROR "Treat compiler warnings as errors" OFF)
+option(HDF5_PREFER_PARALLEL "Use parallel HDF5 where both flavours are installed" ON)
+option(BUILD_TESTING "Build the tests where cmocka is found" ON)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Compilers)
+include(Dependencies)
+include(Modules)
+
+add_library(ninefold_core STATIC)
+target_link_libraries(ninefold_core PUBLIC ninefold_settings ninefold_dependencies)
+ninefold_add_folders(src/base src/physics src/kernel src/parallel src/solver)
+add_subdirectory(src/cpu)
+add_subdirectory(cuda)
+add_subdirectory(io)
+add_subdirectory(perf)
+add_subdirectory(src/app)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,40 @@
+# Languages and flags. Every target links ninefold_settings.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+string(REPLACE "-O3" "-O2" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
+
+set(NINEFOLD_HAVE_CUDA OFF)
+if(NINEFOLD_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    set(NINEFOLD_HAVE_CUDA ON)
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+      set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "GPU generations to compile for")
+    endif()
+    enable_language(CUDA)
+  endif()
+endif()
+
+add_library(ninefold_settings INTERFACE)
+target_include_directories(ninefold_settings INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(ninefold_settings INTERFACE _GNU_SOURCE NINEFOLD_HAVE_CUDA=$<BOOL:${NINEFOLD_HAVE_CUDA}>)
+
+set(c_flags -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+set(cuda_flags -Xcompiler=-Wall,-Wextra)
+if(NINEFOLD_WERROR)
+  list(APPEND c_flags -Werror)
+  list(APPEND cuda_flags -Werror=all-warnings)
+endif()
+
+# Every variant gives the same bits only if no compiler fuses a multiply and an add on its own.
+list(APPEND c_flags -ffp-contract=off -fno-tree-slp-vectorize -fno-math-errno)
+list(APPEND cuda_flags --fmad=false -Xcompiler=-ffp-contract=off)
+
+target_compile_options(ninefold_settings INTERFACE
+  "$<$<COMPILE_LANGUAGE:C>:${c_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")

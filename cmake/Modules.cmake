@@ -1,0 +1,28 @@
+# How source files get into ninefold_core.
+
+# Adds every C file of these folders.
+function(ninefold_add_folders)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    target_sources(ninefold_core PRIVATE ${sources})
+  endforeach()
+endfunction()
+
+# Adds one compilation of some files that are compiled several times over.
+function(ninefold_add_instance name)
+  cmake_parse_arguments(PARSE_ARGV 1 instance "" "" "SOURCES;DEFINITIONS;OPTIONS;LIBRARIES")
+  add_library(${name} OBJECT ${instance_SOURCES})
+  target_link_libraries(${name} PRIVATE ninefold_settings ${instance_LIBRARIES})
+  target_compile_definitions(${name} PRIVATE ${instance_DEFINITIONS})
+  target_compile_options(${name} PRIVATE ${instance_OPTIONS})
+  target_sources(ninefold_core PRIVATE $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+# The instruction sets that CPU kernels are compiled for. The program picks one at start-up.
+set(NINEFOLD_ISAS scalar)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND NINEFOLD_ISAS avx2 avx512)
+endif()
+set(NINEFOLD_FLAGS_scalar -fno-tree-vectorize)
+set(NINEFOLD_FLAGS_avx2 -mavx2 -mfma)
+set(NINEFOLD_FLAGS_avx512 -mavx512f -mavx512dq -mavx512vl -mfma -mprefer-vector-width=512)

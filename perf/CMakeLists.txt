@@ -1,0 +1,1 @@
+ninefold_add_folders(.)

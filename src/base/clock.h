@@ -1,0 +1,4 @@
+#pragma once
+
+// Seconds since some fixed moment. The clock never runs backwards.
+double clock_seconds(void);

@@ -1,0 +1,18 @@
+// What lets one header serve both gcc and nvcc.
+#pragma once
+
+// A function that its callers specialise by passing literal constants.
+#ifdef __CUDACC__
+#define INLINE static __host__ __device__ __forceinline__
+#else
+#define INLINE static inline __attribute__((always_inline))
+#endif
+
+// Unrolls the next loop, so that its direction index becomes a constant and arrays stay in registers.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define UNROLL
+#else
+#define UNROLL _Pragma("GCC unroll 16")
+#endif

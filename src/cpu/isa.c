@@ -1,0 +1,17 @@
+#include "cpu/isa.h"
+
+bool isa_available(Isa isa) {
+#ifdef __x86_64__
+    bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    if (isa == ISA_AVX2) return avx2;
+    if (isa == ISA_AVX512)
+        return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+               __builtin_cpu_supports("avx512vl");
+#endif
+    return isa == ISA_SCALAR;
+}
+
+Isa isa_widest(void) {
+    if (isa_available(ISA_AVX512)) return ISA_AVX512;
+    return isa_available(ISA_AVX2) ? ISA_AVX2 : ISA_SCALAR;
+}

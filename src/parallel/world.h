@@ -1,0 +1,31 @@
+// The ranks of this run. Functions marked collective must be called by all of them.
+#pragma once
+
+#include <mpi.h>
+#include <stdbool.h>
+
+#include "base/error.h"
+
+typedef struct {
+    MPI_Comm all;
+    int rank, size;
+    MPI_Comm node; // the ranks that share this rank's memory
+    int node_rank, node_size;
+} World;
+
+// Starts MPI, with or without a launcher. Only the thread that calls this may use MPI.
+void world_start(World *world);
+void world_stop(World *world);
+
+static inline bool world_is_root(const World *world) {
+    return world->rank == 0;
+}
+
+// Collective. If any rank's `status` is a failure, every rank gets the lowest such rank's status and message.
+Status world_agree(const World *world, Status status, Error *error);
+
+// Collective.
+double world_max(const World *world, double value);
+double world_min(const World *world, double value);
+double world_sum(const World *world, double value);
+bool world_any(const World *world, bool value);

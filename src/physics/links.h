@@ -1,0 +1,65 @@
+// One word per cell says what happens to each of the eight populations that leave it.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "physics/lattice.h"
+
+typedef uint32_t Links;
+
+#define LINKS_CUT 0x000000ffU    // any link_cut()
+#define LINKS_MIRROR 0x0000ff00U // any link_mirrors_x() or link_mirrors_y()
+#define LINKS_RULE_X 0x00ff0000U // any link_rule_x()
+#define LINKS_RULE_Y 0x3f000000U // any link_rule_y()
+#define LINKS_CURVED 0x40000000U // the cell has CurvedWall coefficients
+#define LINKS_SOLID 0x80000000U
+#define LINKS_ADJUSTED (LINKS_RULE_X | LINKS_RULE_Y | LINKS_CURVED)
+
+// Population q does not reach the neighbour: it bounces, unless it mirrors. A link is cut where it leaves
+// the domain or joins a fluid cell to a solid one. Solid cells carry their end of the cut, so that whatever
+// the kernels compute inside an obstacle stays there.
+INLINE Links link_cut(int q) {
+    return 1U << (q - 1);
+}
+
+// A cut diagonal arrives in the next cell along the left or right side, as flip_x(q). That cell is fluid,
+// and mirrors the link back.
+INLINE Links link_mirrors_x(int q) {
+    return is_diagonal(q) ? 0x100U << (q - NORTH_EAST) : 0;
+}
+
+// The same along the bottom or top side, arriving as flip_y(q).
+INLINE Links link_mirrors_y(int q) {
+    return is_diagonal(q) ? 0x1000U << (q - NORTH_EAST) : 0;
+}
+
+// The left or right side, being a moving wall, an inlet or a pressure side, adjusts the cut population q.
+INLINE Links link_rule_x(int q) {
+    return cx(q) ? 0x10000U << (q - 1) : 0;
+}
+
+// The same for the bottom or top side. A link has at most one of the two, or both where two pressure sides
+// meet.
+INLINE Links link_rule_y(int q) {
+    return cy(q) ? 0x1000000U << (q == NORTH ? 0 : q - WEST) : 0;
+}
+
+// The cheapest kind of kernel that is right for some cells. Each kind can do all that those before it can.
+typedef enum { TERRAIN_OPEN, TERRAIN_WALLS, TERRAIN_RULES } Terrain;
+
+// `links` may be the union of many cells' words.
+INLINE Terrain terrain_of(Links links) {
+    if (links & (LINKS_MIRROR | LINKS_ADJUSTED)) return TERRAIN_RULES;
+    return (links & LINKS_CUT) ? TERRAIN_WALLS : TERRAIN_OPEN;
+}
+
+// A cell beside a curved wall: curved_wall_weight() of each link q at [q - 1], and 0 for the other links.
+typedef struct {
+    float weights[Q - 1];
+} CurvedWall;
+
+// For a wall that crosses a link at `distance` from the fluid cell, as a share of the link in [0, 1].
+INLINE float curved_wall_weight(double distance) {
+    return (float)((2 * distance - 1) / (2 * distance + 1));
+}

@@ -1,0 +1,25 @@
+// Decides how a case will run on these ranks, without allocating a lattice.
+#pragma once
+
+#include "base/case.h"
+#include "base/gpu_info.h"
+#include "kernel/patch.h"
+#include "parallel/world.h"
+
+typedef struct {
+    Variant variant; // nothing is `auto`; a trial may yet replace a depth or tile that the case left open
+    Patch patch;     // this rank's
+    GpuInfo gpu;     // this rank's, with BACKEND_CUDA
+    int gpu_sharers; // ranks on that GPU, this one included
+    int64_t memory_bytes; // all ranks together, host and GPU
+    Error shortage;       // STATUS_SYSTEM, and why, where that much memory is not there
+} Plan;
+
+// Collective. Resolves `setup->variant`, and fails where it names something that cannot run.
+// Too little memory is no failure here, but solver_create() fails with `shortage`.
+Status plan_create(const World *world, const Case *setup, Plan *plan, Error *error);
+
+enum { MAX_VARIANTS = 128 };
+
+// Collective. Each back end, layout, pattern, precision and instruction set that all ranks can run.
+int plan_list_variants(const World *world, Variant variants[MAX_VARIANTS]);

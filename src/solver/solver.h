@@ -1,0 +1,87 @@
+// One case in progress on all ranks. Whatever the variant, callers see the canonical state only: the
+// populations that are about to collide.
+#pragma once
+
+#include "base/flow.h"
+#include "solver/geometry.h"
+#include "solver/plan.h"
+
+typedef struct Solver Solver;
+
+// Collective. `world` and `setup` must outlive the solver, which starts at step 0 in the case's initial
+// state. For INITIAL_FILE that is rest, and the caller writes the flow.
+Status solver_create(const World *world, const Case *setup, const Plan *plan, Solver **solver, Error *error);
+void solver_free(Solver *solver);
+
+const World *solver_world(const Solver *solver);
+const Case *solver_case(const Solver *solver);
+const Plan *solver_plan(const Solver *solver); // with the depth and tile that are in use
+const Geometry *solver_geometry(const Solver *solver);
+int64_t solver_fluid_cells(const Solver *solver); // of the whole domain
+int64_t solver_step(const Solver *solver);
+
+// Collective. Returns once the device has finished. Multiples of the depth are the fastest.
+Status solver_advance(Solver *solver, int64_t steps, Error *error);
+
+// This rank's seconds inside solver_advance() so far. `halo` is the exchange that no work hid.
+typedef struct {
+    double kernel, halo;
+} SteppingTime;
+
+SteppingTime solver_stepping_time(const Solver *solver);
+
+// What this variant does for each cell update that counts, on this rank.
+typedef struct {
+    double flops;          // recomputed cells included; a fused multiply-add is two
+    double bytes;          // to and from memory, with write-allocate traffic and tile margins
+    int64_t lattice_bytes; // the working set, to tell whether it fits a cache
+} Workload;
+
+Workload solver_workload(const Solver *solver);
+
+// Optional parts of a survey, to be joined with |.
+enum {
+    SURVEY_HASH = 1,
+    SURVEY_MEAN_VELOCITY = 2,
+    SURVEY_RESIDUAL = 4, // needs `converge`; compares with the remembered velocity, then remembers this one
+};
+
+// Totals over the fluid cells, with the same bits in every variant. Parts not asked for are NaN, or 0.
+typedef struct {
+    double mass, max_speed;
+    double mean_ux, mean_uy; // superficial: over the whole domain, with solid cells as zero
+    double residual;         // |u - remembered u| / (RESIDUAL_INTERVAL |u|), and 0 where nothing changed
+    uint64_t hash;
+} Survey;
+
+// Collective. Fails with STATUS_DIVERGED, naming the step and the first cell, on a NaN or negative density.
+Status solver_survey(Solver *solver, unsigned parts, Survey *survey, Error *error);
+
+// The rest of this file is not collective, and takes boxes and cells that this rank owns. Buffers hold a box
+// row by row. A failure of the device shows in the next collective call, or in solver_check().
+Status solver_check(Solver *solver, Error *error);
+
+// Q values of f - w per cell, in the variant's precision. Solid cells read as zeros.
+void solver_read_populations(Solver *solver, Box box, void *populations);
+
+// Q doubles of f - w per cell, for scattered cells.
+void solver_read_cells(Solver *solver, const Cell *cells, int64_t count, double *populations);
+
+// Solid cells read as density 1 and velocity 0.
+void solver_read_flow(Solver *solver, Box box, Flow *flow);
+void solver_read_flow_at(Solver *solver, const Cell *cells, int64_t count, Flow *flow);
+void solver_read_solid(const Solver *solver, Box box, uint8_t *solid);
+
+// To replace the state, every rank calls solver_restart() and then writes each cell that it owns.
+void solver_restart(Solver *solver, int64_t step);
+void solver_write_populations(Solver *solver, Box box, const void *populations);
+void solver_write_flow(Solver *solver, Box box, const Flow *flow);
+
+// The velocity that SURVEY_RESIDUAL remembers: two doubles a cell, zeros at first. Needs `converge`.
+void solver_read_remembered(Solver *solver, Box box, double *velocity);
+void solver_write_remembered(Solver *solver, Box box, const double *velocity);
+
+// Collides one owned fluid cell on the host, in FP64, as the step now due will. `collided` is the result
+// before the wall rules, and `departing` after them.
+void solver_collide_cell(const Solver *solver, Cell cell, const double populations[Q], double collided[Q],
+                         double departing[Q]);

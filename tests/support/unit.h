@@ -1,0 +1,18 @@
+// cmocka, with the headers that it needs before it.
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+// The project has a function of this name. Tests use fail_msg().
+#undef fail
+#undef fail_msg
+#define fail_msg(format, ...)                                                                                \
+    do {                                                                                                     \
+        print_error("ERROR: " format "\n", ##__VA_ARGS__);                                                   \
+        _fail(__FILE__, __LINE__);                                                                           \
+    } while (0)
