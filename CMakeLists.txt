@@ -10,6 +10,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Compilers)
 include(Dependencies)
 include(Modules)
+include(Launchers)
 
 add_library(ninefold_core STATIC)
 target_link_libraries(ninefold_core PUBLIC ninefold_settings ninefold_dependencies)

@@ -1,0 +1,1 @@
+"""`ninefold-report`: figures and one HTML page from any of Ninefold's outputs."""
