@@ -16,3 +16,12 @@
         print_error("ERROR: " format "\n", ##__VA_ARGS__);                                                   \
         _fail(__FILE__, __LINE__);                                                                           \
     } while (0)
+
+// Says why, in the output and in CTest's closing list.
+void log_skip(const char *test, const char *reason);
+
+#define skip_because(reason)                                                                                 \
+    do {                                                                                                     \
+        log_skip(__func__, reason);                                                                          \
+        skip();                                                                                              \
+    } while (0)

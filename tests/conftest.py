@@ -1,0 +1,44 @@
+"""Fixtures for all pytest files, and the hooks that tell CTest about skips."""
+
+import os
+import shutil
+
+import harness
+import pytest
+
+ALL_SKIPPED_STATUS = 77
+
+
+@pytest.fixture(autouse=True)
+def _work_in_a_fresh_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The folder of public sample files, which is no part of the repository."""
+    if not harness.SAMPLES.is_dir():
+        pytest.skip("no sample files")
+    return harness.SAMPLES
+
+
+@pytest.fixture(scope="session")
+def gpu():
+    if not harness.has_gpu():
+        pytest.skip("no GPU")
+
+
+def pytest_sessionfinish(session, exitstatus):
+    reports = session.config.pluginmanager.get_plugin("terminalreporter").stats
+    skipped = reports.get("skipped", [])
+    if skipped and "NINEFOLD_SKIP_LOG" in os.environ:
+        with open(os.environ["NINEFOLD_SKIP_LOG"], "a") as log:
+            for report in skipped:
+                reason = report.longrepr[2].removeprefix("Skipped: ")
+                log.write(f"{report.nodeid.partition('[')[0]}: {reason}\n")
+    if exitstatus not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+        return
+    if skipped and not reports.get("passed"):
+        session.exitstatus = ALL_SKIPPED_STATUS
+    if session.config.option.basetemp:
+        shutil.rmtree(session.config.invocation_params.dir / session.config.option.basetemp, ignore_errors=True)
