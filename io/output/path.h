@@ -1,0 +1,17 @@
+// File names as plain values.
+#pragma once
+
+#include <limits.h>
+
+// A folder's path is refused unless it leaves this much room for the names inside it.
+enum { PATH_NAME_ROOM = 128 };
+
+typedef struct {
+    char text[PATH_MAX];
+} Path;
+
+Path path_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+Path path_join(const char *folder, const char *name);
+
+// The folder that holds `path`, which is "." for a bare name.
+Path path_parent(const char *path);
