@@ -1,0 +1,14 @@
+// The force of the fluid on each obstacle, by momentum exchange.
+#pragma once
+
+#include "solver/solver.h"
+
+// In lattice units. The coefficients are NaN unless the case has a reference length and velocity.
+typedef struct {
+    double fx, fy;
+    double cd, cl;
+} Force;
+
+// Collective. Fills one Force for each obstacle of the case: that of the step now due, relative to a fluid at
+// rest at density 1. It is NaN where the flow beside the obstacle has diverged.
+Status forces_measure(Solver *solver, Force *forces, Error *error);

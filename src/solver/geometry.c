@@ -1,0 +1,141 @@
+#include "solver/geometry.h"
+
+#include <stdlib.h>
+
+#include "solver/curved.h"
+#include "solver/sides.h"
+
+// Threads take the patch in slabs of this many cells, and each rasterises its own with a margin of one.
+enum { SLAB_CELLS = 1 << 18 };
+
+static Links obstacle_links(const Case *setup, const Raster *raster, int64_t x, int64_t y) {
+    bool solid = raster_is_solid(raster, x, y);
+    Links links = solid ? LINKS_SOLID : 0;
+    UNROLL
+    for (int q = 1; q < Q; q++) {
+        int32_t neighbour = raster_obstacle(raster, x + cx(q), y + cy(q));
+        if ((neighbour != NO_OBSTACLE) == solid) continue;
+        links |= link_cut(q);
+        if (!solid && setup->obstacles[neighbour].walls == WALLS_CURVED) links |= LINKS_CURVED;
+    }
+    return links;
+}
+
+// Zeros are never written, so the pages of open fluid need no memory. Slabs can share a segment: its terrain
+// is gathered as a union of bits, which settle_terrain() turns into the greatest.
+static void add_links(WallMap *walls, int64_t cell, Links links) {
+    if (links == 0) return;
+    walls->links[cell] |= links;
+#pragma omp atomic update
+    walls->terrain[cell / SEGMENT] |= (uint8_t)terrain_of(links);
+}
+
+static void settle_terrain(uint8_t *terrain, int64_t segments) {
+    for (int64_t i = 0; i < segments; i++)
+        if (terrain[i] & TERRAIN_RULES) terrain[i] = TERRAIN_RULES;
+}
+
+static void link_obstacles(const Case *setup, const Patch *patch, const Raster *raster, WallMap *walls) {
+    Box slab = box_grow(raster->box, -1);
+    for (int64_t y = slab.y0; y < slab.y1; y++)
+        for (int64_t x = slab.x0; x < slab.x1; x++)
+            add_links(walls, patch_cell(patch, x, y), obstacle_links(setup, raster, x, y));
+}
+
+static void link_sides(const Case *setup, const Patch *patch, const Raster *raster, WallMap *walls) {
+    Box slab = box_grow(raster->box, -1);
+    Box frame[FRAME_BOXES];
+    int parts = box_frame(slab, box_intersect(slab, box_grow(case_domain(setup), -1)), frame);
+    for (const Box *part = frame; part < frame + parts; part++)
+        for (int64_t y = part->y0; y < part->y1; y++)
+            for (int64_t x = part->x0; x < part->x1; x++)
+                add_links(walls, patch_cell(patch, x, y), side_links(setup, raster, x, y));
+}
+
+// Writes one contact for each obstacle that a fluid cell touches. Returns how many.
+static int cell_contacts(const Raster *raster, Cell cell, Contact contacts[Q - 1]) {
+    int count = 0;
+    for (int q = 1; q < Q; q++) {
+        int32_t obstacle = raster_obstacle(raster, cell.x + cx(q), cell.y + cy(q));
+        if (obstacle == NO_OBSTACLE) continue;
+        int i = 0;
+        while (i < count && contacts[i].obstacle != obstacle) i++;
+        if (i == count) contacts[count++] = (Contact){.cell = cell, .obstacle = obstacle};
+        contacts[i].directions |= (uint8_t)link_cut(q);
+    }
+    return count;
+}
+
+// Appends the contacts of a slab's owned cells, and takes its solid cells off the count of fluid ones.
+static bool record_contacts(const Patch *patch, const Raster *raster, Geometry *geometry, int64_t *capacity) {
+    Box owned = box_intersect(box_grow(raster->box, -1), patch->owned);
+    for (int64_t y = owned.y0; y < owned.y1; y++) {
+        for (int64_t x = owned.x0; x < owned.x1; x++) {
+            Links links = geometry->walls.links[patch_cell(patch, x, y)];
+            if (links & LINKS_SOLID) geometry->owned_fluid_cells--;
+            if (links == 0 || (links & LINKS_SOLID)) continue;
+            if (geometry->contact_count + Q > *capacity) {
+                int64_t larger = 2 * *capacity + Q;
+                Contact *contacts = realloc(geometry->contacts, (size_t)larger * sizeof *contacts);
+                if (!contacts) return false;
+                geometry->contacts = contacts;
+                *capacity = larger;
+            }
+            Contact *end = geometry->contacts + geometry->contact_count;
+            geometry->contact_count += cell_contacts(raster, (Cell){x, y}, end);
+        }
+    }
+    return true;
+}
+
+static bool link_patch(const Case *setup, const Patch *patch, Geometry *geometry) {
+    int64_t slabs = box_slab_count(patch->alive, SLAB_CELLS);
+    int64_t largest_raster = box_cells(box_grow(box_slab(patch->alive, SLAB_CELLS, 0), 1));
+    int64_t contact_capacity = 0;
+    bool enough_memory = true;
+#pragma omp parallel if (slabs > 1) reduction(&& : enough_memory)
+    {
+        Raster raster = {.obstacles = malloc((size_t)largest_raster * sizeof *raster.obstacles)};
+        enough_memory = raster.obstacles != NULL;
+#pragma omp for ordered schedule(dynamic)
+        for (int64_t i = 0; i < slabs; i++) {
+            if (!enough_memory) continue;
+            raster.box = box_grow(box_slab(patch->alive, SLAB_CELLS, i), 1);
+            raster_paint(setup, &raster);
+            link_sides(setup, patch, &raster, &geometry->walls);
+            if (!raster.any_solid) continue;
+            link_obstacles(setup, patch, &raster, &geometry->walls);
+#pragma omp ordered
+            enough_memory = record_contacts(patch, &raster, geometry, &contact_capacity);
+        }
+        free(raster.obstacles);
+    }
+    return enough_memory;
+}
+
+static Status build(const Case *setup, const Patch *patch, Geometry *geometry, Error *error) {
+    WallMap *walls = &geometry->walls;
+    int64_t segments = divide_up(patch->size, SEGMENT);
+    walls->links = calloc((size_t)segments * SEGMENT, sizeof *walls->links);
+    walls->terrain = calloc((size_t)segments, sizeof *walls->terrain);
+    if (!walls->links || !walls->terrain || !link_patch(setup, patch, geometry))
+        return fail_no_memory(error, "the geometry");
+    settle_terrain(walls->terrain, segments);
+    return curved_walls_create(setup, patch, walls, error);
+}
+
+Status geometry_create(const Case *setup, const Patch *patch, Geometry *geometry, Error *error) {
+    *geometry = (Geometry){.owned_fluid_cells = box_cells(patch->owned)};
+    Status status = build(setup, patch, geometry, error);
+    if (status != STATUS_OK) geometry_free(geometry);
+    return status;
+}
+
+void geometry_free(Geometry *geometry) {
+    free(geometry->walls.links);
+    free(geometry->walls.terrain);
+    free(geometry->walls.curved_index);
+    free(geometry->walls.curved);
+    free(geometry->contacts);
+    *geometry = (Geometry){0};
+}
