@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 
-static bool has_launcher(void) {
+bool world_has_launcher(void) {
     return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMIX_RANK") || getenv("PMI_RANK") || getenv("PMI_FD");
 }
 
 void world_start(World *world) {
-    if (!has_launcher()) {
+    if (!world_has_launcher()) {
         // Otherwise Open MPI starts a daemon, needs ssh, and spends half a second probing networks.
         setenv("OMPI_MCA_pml", "ob1", 0);
         setenv("OMPI_MCA_btl", "self", 0);

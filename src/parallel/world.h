@@ -13,6 +13,9 @@ typedef struct {
     int node_rank, node_size;
 } World;
 
+// Whether mpirun or srun started this process.
+bool world_has_launcher(void);
+
 // Starts MPI, with or without a launcher. Only the thread that calls this may use MPI.
 void world_start(World *world);
 void world_stop(World *world);

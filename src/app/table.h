@@ -1,0 +1,17 @@
+// Text in aligned columns.
+#pragma once
+
+#include <stdio.h>
+
+// Start from {0}.
+typedef struct {
+    char **rows;
+    int row_count;
+} Table;
+
+// Adds a row whose cells are separated by tabs. A row without tabs is printed as it is, and widens no column.
+void table_add(Table *table, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// Prints the table, indented by two spaces, and empties it. `alignment` has an 'l' or an 'r' for each column;
+// further columns go to the left. A NULL stream prints nothing.
+void table_print(Table *table, const char *alignment, FILE *stream);
