@@ -59,7 +59,12 @@ typedef struct {
     float weights[Q - 1];
 } CurvedWall;
 
-// For a wall that crosses a link at `distance` from the fluid cell, as a share of the link in [0, 1].
+// For a wall that crosses a link at `distance` from the fluid cell, as a share of the link in [0, 1]. With
+// this weight m, f before collision and f* after it, the population that returns along link q is
+//     f*[q] + m (f*[-q] - f[q]) + 2 |m| (f[-q] - f*[q]).
+// Its steady state is that of central linear interpolation (Ginzburg, Verhaeghe and d'Humieres 2008), which
+// does not depend on the viscosity. The last term damps an oscillation that would otherwise grow.
 INLINE float curved_wall_weight(double distance) {
-    return (float)((2 * distance - 1) / (2 * distance + 1));
+    double offset = 2 * distance - 1;
+    return (float)(offset / (2 + offset + 2 * (offset < 0 ? -offset : offset)));
 }
