@@ -3,6 +3,7 @@ project(Ninefold VERSION 0.1.0 DESCRIPTION "A D2Q9 lattice Boltzmann mini-app" L
 
 option(NINEFOLD_CUDA "Build the CUDA back end where nvcc is found" ON)
 option(NINEFOLD_WERROR "Treat compiler warnings as errors" OFF)
+option(NINEFOLD_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(HDF5_PREFER_PARALLEL "Use parallel HDF5 where both flavours are installed" ON)
 option(BUILD_TESTING "Build the tests where cmocka is found" ON)
 
@@ -10,7 +11,6 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Compilers)
 include(Dependencies)
 include(Modules)
-include(Launchers)
 
 add_library(ninefold_core STATIC)
 target_link_libraries(ninefold_core PUBLIC ninefold_settings ninefold_dependencies)
@@ -20,6 +20,10 @@ add_subdirectory(cuda)
 add_subdirectory(io)
 add_subdirectory(perf)
 add_subdirectory(src/app)
+
+include(Launchers)
+include(Install)
+include(Packages)
 
 if(BUILD_TESTING)
   enable_testing()

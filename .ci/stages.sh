@@ -1,0 +1,48 @@
+# shellcheck shell=bash disable=SC2154
+# The stages that check the source. .ci/run reads this file.
+
+# gcc, CUDA and parallel HDF5, as a user gets them, with warnings as errors.
+stage_test() {
+    require_packages chromium iproute2
+    ./quickstart test
+    if ! grep -q '^CMAKE_CUDA_COMPILER:.*nvcc' build/CMakeCache.txt; then
+        echo "NOT CHECKED: this machine has no nvcc, so the CUDA code was not compiled." >&2
+    fi
+}
+
+# Debian has no ruff. This environment also sees Debian's numpy, whose types mypy needs.
+install_python_linters() {
+    require_packages python3-venv python3-numpy
+    [[ -x $1/bin/pip ]] || /usr/bin/python3 -m venv --system-site-packages "$1"
+    "$1/bin/pip" install --quiet --disable-pip-version-check --requirement .ci/requirements.txt
+}
+
+stage_style() {
+    local linters=build-linters
+    require_packages clang-format shellcheck
+    install_python_linters $linters
+
+    project_files '*.[ch]' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
+    $linters/bin/python -m ruff check
+    $linters/bin/python -m ruff format --check
+    $linters/bin/python -m mypy
+    git grep -lzE --untracked '^(#!.*\b(ba)?sh\b|# shellcheck shell=)' -- ':!*.md' ':!*.py' ':!*.c' |
+        xargs -0 shellcheck --external-sources
+}
+
+# A file that is compiled several times over is checked once for each of its commands.
+stage_tidy() {
+    require_packages "${build_packages[@]}" libcmocka-dev clang clang-tidy libomp-dev
+    cmake --preset clang --log-level=WARNING
+    cmake --build --preset clang --target ninefold_commit # a generated header
+    project_files '*.c' | xargs -0 -n 4 -P "$(nproc)" clang-tidy --quiet -p build-clang 2>&1 |
+        sed '/^[0-9]* warnings* generated\.$/d'
+}
+
+# One build stands for four: the sanitizers, clang, serial HDF5 and no CUDA.
+stage_sanitize() {
+    require_packages "${build_packages[@]}" "${test_packages[@]}" clang libclang-rt-dev libomp-dev libhdf5-dev
+    cmake --preset sanitize --log-level=WARNING
+    cmake --build --preset sanitize --parallel "$(nproc)"
+    ctest --preset sanitize --parallel "$(nproc)"
+}
