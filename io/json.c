@@ -8,6 +8,10 @@ json_t *json_real_or_null(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+void json_set_real(json_t *object, const char *key, double value) {
+    json_object_set_new(object, key, json_real_or_null(value));
+}
+
 json_t *json_text(const char *text) {
     if (!text) return json_null();
     json_t *value = json_string(text);

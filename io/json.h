@@ -11,6 +11,7 @@ enum { JSON_SCHEMA = 1 };
 
 // Null where `value` is not finite.
 json_t *json_real_or_null(double value);
+void json_set_real(json_t *object, const char *key, double value);
 
 // Null for NULL. In text that is not UTF-8, such as some paths, bytes outside ASCII become '?'.
 json_t *json_text(const char *text);

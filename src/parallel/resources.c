@@ -61,3 +61,9 @@ int64_t resources_cache_bytes(int level) {
             return (int64_t)above->attr->cache.size;
     return cache_bytes_from_processor(level);
 }
+
+int64_t resources_cache_share(const World *world) {
+    int level = resources_cache_bytes(3) > 0 ? 3 : 2;
+    int caches = topology_count_in_use(world, level == 3 ? HWLOC_OBJ_L3CACHE : HWLOC_OBJ_L2CACHE);
+    return max64(caches, 1) * resources_cache_bytes(level) / world->node_size;
+}

@@ -16,3 +16,6 @@ int64_t resources_process_memory(void);
 
 // The size of the data cache of this level (1 to 3) above one core, or 0 where there is none.
 int64_t resources_cache_bytes(int level);
+
+// Collective. This rank's share of the last-level caches that its node's ranks run under, or 0 if unknown.
+int64_t resources_cache_share(const World *world);

@@ -85,3 +85,17 @@ CoreShare topology_core_share(const World *world) {
     }
     return share;
 }
+
+int topology_count_in_use(const World *world, hwloc_obj_type_t type) {
+    int used[MAX_CORES] = {0};
+    hwloc_bitmap_t cpus = topology_rank_cpus();
+    hwloc_obj_t part = NULL;
+    while ((part = hwloc_get_next_obj_covering_cpuset_by_type(topology_get(), cpus, type, part)))
+        used[part->logical_index % MAX_CORES] = 1;
+    hwloc_bitmap_free(cpus);
+
+    MPI_Allreduce(MPI_IN_PLACE, used, MAX_CORES, MPI_INT, MPI_MAX, world->node);
+    int count = 0;
+    for (int i = 0; i < MAX_CORES; i++) count += used[i];
+    return count;
+}

@@ -25,3 +25,6 @@ typedef struct {
 
 // Collective.
 CoreShare topology_core_share(const World *world);
+
+// Collective. How many parts of this type, such as L3 caches, lie above the cores of this node's ranks.
+int topology_count_in_use(const World *world, hwloc_obj_type_t type);

@@ -1,0 +1,34 @@
+#include "perf/performance.h"
+
+#include <math.h>
+
+#include "parallel/resources.h"
+
+double mlups_of(int64_t cells, int64_t steps, double seconds) {
+    return steps > 0 && seconds > 0 ? (double)cells * (double)steps / seconds / 1e6 : NAN;
+}
+
+static bool fits_cache(const Solver *solver, int64_t lattice_bytes) {
+    const Plan *plan = solver_plan(solver);
+    if (plan->variant.backend == BACKEND_CUDA) return lattice_bytes * plan->gpu_sharers <= plan->gpu.l2_bytes;
+    return lattice_bytes <= resources_cache_share(solver_world(solver));
+}
+
+Performance performance_of(const Solver *solver, int64_t steps, SteppingTime time) {
+    const World *world = solver_world(solver);
+    const Plan *plan = solver_plan(solver);
+    Workload workload = solver_workload(solver);
+    int64_t cells = box_cells(case_domain(solver_case(solver)));
+    double weight = (double)box_cells(plan->patch.owned) / (double)cells;
+    double seconds = time.kernel + time.halo;
+    bool sends_messages = world->size > 1 || plan->variant.wrap == WRAP_MPI;
+    return (Performance){
+        .mlups = mlups_of(cells, steps, seconds),
+        .halo_share = sends_messages ? time.halo / seconds : 0,
+        .pass_seconds = seconds * plan->variant.depth / (double)steps,
+        .bytes_per_update = world_sum(world, weight * workload.bytes),
+        .flops_per_update = world_sum(world, weight * workload.flops),
+        .fits_cache = !world_any(world, !fits_cache(solver, workload.lattice_bytes)),
+        .variant = plan->variant,
+    };
+}

@@ -1,0 +1,20 @@
+// How fast a solver stepped, and what work that was.
+#pragma once
+
+#include "solver/solver.h"
+
+// What was measured, and the variant's model of the work, for all ranks together.
+typedef struct {
+    double mlups;
+    double halo_share;   // of the stepping time; 0 where no message is sent
+    double pass_seconds; // for one pass over the lattice
+    double bytes_per_update, flops_per_update;
+    bool fits_cache;
+    Variant variant;
+} Performance;
+
+// Collective. `time` is what the slowest rank took for `steps`.
+Performance performance_of(const Solver *solver, int64_t steps, SteppingTime time);
+
+// Million lattice updates a second, or NaN for no steps.
+double mlups_of(int64_t cells, int64_t steps, double seconds);
