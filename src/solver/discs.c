@@ -4,14 +4,18 @@
 
 #include "base/random.h"
 
-// A point stays fluid if every disc that reaches its row misses it. A typical one covers `chord` of the row.
+// A point stays fluid if it is missed by every disc that can reach its row. A disc's chance to hit is spread
+// over the rows of its own height, blurred by that of its strip.
 Discs discs_create(const Obstacle *porous, int64_t nx, int64_t ny) {
-    const double widest_share = 0.9; // keeps the estimate finite for discs as wide as the domain
-    double chord = 16 / (3 * M_PI) * porous->radius;
-    double rows_reached = M_PI * porous->radius * porous->radius / chord;
-    double discs_per_point = log1p(-porous->fraction) / log1p(-fmin(chord / (double)nx, widest_share));
-    int64_t count = llround(discs_per_point * (double)ny / rows_reached);
-    return (Discs){.count = max64(count, porous->fraction > 0), .nx = nx, .ny = ny, .seed = porous->seed};
+    if (porous->fraction <= 0) return (Discs){0};
+    const double greatest_chance = 0.9; // keeps the estimate finite for discs as wide as the domain
+    double area = M_PI * porous->radius * porous->radius;
+    double mean_chord = 16 / (3 * M_PI) * porous->radius;
+    double strip_height = fmin(area / (-log1p(-porous->fraction) * (double)nx), (double)ny);
+    double rows = hypot(area / mean_chord, strip_height);
+    double chance = fmin(area / (rows * (double)nx), greatest_chance);
+    int64_t count = llround(log1p(-porous->fraction) / log1p(-chance) * (double)ny / rows);
+    return (Discs){.count = max64(count, 1), .nx = nx, .ny = ny, .seed = porous->seed};
 }
 
 int64_t discs_at_height(const Discs *discs, double y) {

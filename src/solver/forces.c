@@ -1,0 +1,84 @@
+#include "solver/forces.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/exact_sum.h"
+
+enum { CHUNK_CONTACTS = 1 << 14 };
+
+// Integers only, so that ranks can add their tallies in any order.
+typedef struct {
+    ExactSum x, y;
+    int64_t diverged_links;
+} Tally;
+
+enum { TALLY_INTEGERS = sizeof(Tally) / sizeof(int64_t) };
+
+typedef struct {
+    Cell cells[CHUNK_CONTACTS];
+    double populations[CHUNK_CONTACTS][Q];
+} Chunk;
+
+// A link hands the wall the momentum that arrives and the recoil of what returns. The populations are f - w,
+// which leaves out the pressure of the fluid at rest.
+static void tally_contact(const Solver *solver, const Contact *contact, const double populations[Q],
+                          Tally *tally) {
+    const double sane_limit = 256;
+    double collided[Q];
+    double departing[Q];
+    solver_collide_cell(solver, contact->cell, populations, collided, departing);
+    for (int q = 1; q < Q; q++) {
+        if (!(contact->directions & link_cut(q))) continue;
+        double exchanged = collided[q] + departing[q];
+        if (fabs(exchanged) < sane_limit) {
+            exact_sum_add(&tally->x, cx(q) * exchanged);
+            exact_sum_add(&tally->y, cy(q) * exchanged);
+        } else {
+            tally->diverged_links++;
+        }
+    }
+}
+
+static void tally_contacts(Solver *solver, Chunk *chunk, Tally *tallies) {
+    const Geometry *geometry = solver_geometry(solver);
+    for (int64_t first = 0; first < geometry->contact_count; first += CHUNK_CONTACTS) {
+        const Contact *contacts = geometry->contacts + first;
+        int64_t count = min64(CHUNK_CONTACTS, geometry->contact_count - first);
+        for (int64_t i = 0; i < count; i++) chunk->cells[i] = contacts[i].cell;
+        solver_read_cells(solver, chunk->cells, count, chunk->populations[0]);
+        for (int64_t i = 0; i < count; i++)
+            tally_contact(solver, &contacts[i], chunk->populations[i], &tallies[contacts[i].obstacle]);
+    }
+}
+
+static Force force_from(const Tally *tally, Reference reference) {
+    if (tally->diverged_links > 0) return (Force){NAN, NAN, NAN, NAN};
+    double fx = exact_sum_value(&tally->x);
+    double fy = exact_sum_value(&tally->y);
+    double scale = reference.velocity * reference.velocity * reference.length / 2;
+    return scale > 0 ? (Force){fx, fy, fx / scale, fy / scale} : (Force){fx, fy, NAN, NAN};
+}
+
+static Status measure(Solver *solver, Chunk *chunk, Tally *tallies, Force *forces, Error *error) {
+    const Case *setup = solver_case(solver);
+    const World *world = solver_world(solver);
+    if (!chunk || !tallies) return world_agree(world, fail_no_memory(error, "the forces"), error);
+    tally_contacts(solver, chunk, tallies);
+    TRY(world_agree(world, solver_check(solver, error), error));
+    MPI_Allreduce(MPI_IN_PLACE, tallies, setup->obstacle_count * TALLY_INTEGERS, MPI_INT64_T, MPI_SUM,
+                  world->all);
+    for (int i = 0; i < setup->obstacle_count; i++) forces[i] = force_from(&tallies[i], setup->reference);
+    return STATUS_OK;
+}
+
+Status forces_measure(Solver *solver, Force *forces, Error *error) {
+    int obstacles = solver_case(solver)->obstacle_count;
+    if (obstacles == 0) return STATUS_OK;
+    Chunk *chunk = malloc(sizeof *chunk);
+    Tally *tallies = calloc((size_t)obstacles, sizeof *tallies);
+    Status status = measure(solver, chunk, tallies, forces, error);
+    free(chunk);
+    free(tallies);
+    return status;
+}
