@@ -41,4 +41,6 @@ def pytest_sessionfinish(session, exitstatus):
     if skipped and not reports.get("passed"):
         session.exitstatus = ALL_SKIPPED_STATUS
     if session.config.option.basetemp:
-        shutil.rmtree(session.config.invocation_params.dir / session.config.option.basetemp, ignore_errors=True)
+        shutil.rmtree(
+            session.config.invocation_params.dir / session.config.option.basetemp, ignore_errors=True
+        )

@@ -11,3 +11,9 @@ void log_skip(const char *test, const char *reason) {
     fprintf(file, "%s: %s\n", test, reason);
     fclose(file);
 }
+
+void *allocate_zeros(int64_t count, size_t size) {
+    void *memory = calloc((size_t)count + 1, size);
+    if (!memory) abort();
+    return memory;
+}

@@ -25,3 +25,6 @@ void log_skip(const char *test, const char *reason);
         log_skip(__func__, reason);                                                                          \
         skip();                                                                                              \
     } while (0)
+
+// Never returns NULL. Release the memory with free().
+void *allocate_zeros(int64_t count, size_t size);

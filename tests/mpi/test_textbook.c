@@ -1,0 +1,68 @@
+// Variants with the same bits could share a fault, so they are also held against an independent solver.
+// Ranks: 1
+#include "tests/support/agreement.h"
+
+enum { EARLY_STEPS = 10, LATE_STEP = 57, SMALL_CASE_CELLS = 5000 };
+
+// Reading the fields after each step shows a half-finished step, or one that depends on the step's parity.
+static void follow_textbook(Trial *const trials[], int count, const Case *setup, int64_t late_step) {
+    Textbook book = textbook_from_noise(setup);
+    assert_textbook_step(trials, count, &book);
+    while (book.step <= EARLY_STEPS) {
+        for (int i = 0; i < count; i++) trial_advance(trials[i], 1);
+        assert_textbook_step(trials, count, &book);
+    }
+    if (late_step > EARLY_STEPS) {
+        while (book.step < late_step) textbook_step(&book);
+        for (int i = 0; i < count; i++) trial_advance(trials[i], late_step - EARLY_STEPS);
+        assert_textbook_step(trials, count, &book);
+    }
+    textbook_free(&book);
+}
+
+static void the_reference_matches_for_every_mixture_of_sides(void **state) {
+    (void)state;
+    static const char letters[] = "wmsuio";
+    enum { KINDS = sizeof letters - 1, PAIRS = KINDS * KINDS + 1 };
+    for (int mixture = 0; mixture < PAIRS * PAIRS; mixture++) {
+        const int pairs[] = {mixture % PAIRS, mixture / PAIRS};
+        char sides[] = "pppp";
+        for (int side = 0; side < SIDE_COUNT; side++) {
+            int pair = pairs[side / 2];
+            if (pair < KINDS * KINDS) sides[side] = letters[side % 2 ? pair % KINDS : pair / KINDS];
+        }
+        Case setup = plain_case(sides, 5, 4, sides);
+        add_speckles(&setup, 0.1, (uint64_t)mixture);
+        Trial *trial = trial_reference(&setup, PRECISION_FP64);
+        follow_textbook(&trial, 1, &setup, EARLY_STEPS);
+        trial_free(trial);
+        case_free(&setup);
+    }
+}
+
+static void every_pattern_matches_at_each_early_step_and_later(void **state) {
+    const World *world = *state;
+    Variants variants = walk_variants(world);
+    Random random = walk_random(30);
+    for (int index = 0; index < awkward_case_count(); index++) {
+        Case setup = awkward_case(index);
+        if (walk_includes_case(&setup) && setup.nx * setup.ny <= SMALL_CASE_CELLS &&
+            case_fits_world(&setup, world)) {
+            Trial *trials[MAX_VARIANTS];
+            for (int i = 0; i < variants.count; i++)
+                trials[i] = trial_from_noise(world, &setup,
+                                             with_random_settings(variants.all[i], &setup, world, &random));
+            follow_textbook(trials, variants.count, &setup, LATE_STEP);
+            for (int i = 0; i < variants.count; i++) trial_free(trials[i]);
+        }
+        case_free(&setup);
+    }
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_reference_matches_for_every_mixture_of_sides),
+        cmocka_unit_test(every_pattern_matches_at_each_early_step_and_later),
+    };
+    return run_tests_on_ranks(tests, COUNT_OF(tests), argc, argv);
+}

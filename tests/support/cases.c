@@ -1,0 +1,211 @@
+#include "tests/support/cases.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/support/unit.h"
+
+// No two sides share a speed, ramp or density, so that taking one side's for another's shows.
+static Boundary boundary_from_letter(char letter, int side) {
+    Boundary boundary = {.ramp = 1 + 3 * side, .density = 1};
+    switch (letter) {
+    case 'p': boundary.type = BOUNDARY_PERIODIC; break;
+    case 'w': boundary.type = BOUNDARY_WALL; break;
+    case 's': boundary.type = BOUNDARY_SLIP; break;
+    case 'm':
+        boundary.type = BOUNDARY_WALL;
+        boundary.velocity = 0.03 * side - 0.04;
+        break;
+    case 'u':
+    case 'i':
+        boundary.type = BOUNDARY_INLET;
+        boundary.profile = letter == 'i' ? PROFILE_PARABOLIC : PROFILE_UNIFORM;
+        boundary.velocity = 0.004 + 0.001 * side;
+        break;
+    case 'o':
+        boundary.type = BOUNDARY_PRESSURE;
+        boundary.density = 1.004 - 0.003 * side;
+        break;
+    default: fail_msg("no side has the letter %c", letter);
+    }
+    return boundary;
+}
+
+Case plain_case(const char *name, int64_t nx, int64_t ny, const char *sides) {
+    Case setup = case_default(nx, ny, 1.37);
+    setup.name = strdup(name);
+    setup.steps = 23;
+    for (int side = 0; side < SIDE_COUNT; side++)
+        setup.boundaries[side] = boundary_from_letter(sides[side], side);
+    return setup;
+}
+
+static void add_obstacle(Case *setup, Obstacle obstacle) {
+    setup->obstacles = realloc(setup->obstacles, (size_t)(setup->obstacle_count + 1) * sizeof obstacle);
+    assert_non_null(setup->obstacles);
+    obstacle.name = strdup(shape_names[obstacle.shape]);
+    setup->obstacles[setup->obstacle_count++] = obstacle;
+}
+
+void add_circle(Case *setup, double x, double y, double radius, Walls walls) {
+    add_obstacle(setup,
+                 (Obstacle){.shape = SHAPE_CIRCLE, .walls = walls, .centre = {x, y}, .radius = radius});
+}
+
+void add_rectangle(Case *setup, double x0, double y0, double x1, double y1, Walls walls) {
+    add_obstacle(setup,
+                 (Obstacle){.shape = SHAPE_RECTANGLE, .walls = walls, .low = {x0, y0}, .high = {x1, y1}});
+}
+
+static void add_curved_triangle(Case *setup, Point corner, double size) {
+    Point *points = allocate_zeros(3, sizeof *points);
+    points[0] = corner;
+    points[1] = (Point){corner.x + size, corner.y + 0.2713 * size};
+    points[2] = (Point){corner.x + 0.3317 * size, corner.y + 0.8191 * size};
+    add_obstacle(
+        setup, (Obstacle){.shape = SHAPE_POLYGON, .walls = WALLS_CURVED, .points = points, .point_count = 3});
+}
+
+void add_speckles(Case *setup, double solid_fraction, uint64_t seed) {
+    Mask mask = {setup->nx, setup->ny, allocate_zeros(setup->nx * setup->ny, 1)};
+    Random random = {seed};
+    for (int64_t i = 0; i < setup->nx * setup->ny; i++) mask.solid[i] = random_unit(&random) < solid_fraction;
+    add_obstacle(setup,
+                 (Obstacle){.shape = SHAPE_IMAGE, .mask = mask, .fraction = solid_fraction, .seed = seed});
+}
+
+// What a recipe may add to a plain case.
+enum {
+    FORCE = 1,
+    SMAGORINSKY = 2,
+    SPECKLES = 4, // on every tile and rank edge, in corners and along the sides
+    CURVED = 8,   // a circle and a rectangle where ranks meet, and a triangle on the bottom side
+    ISLAND = 16,  // one staircase circle, which leaves most tiles open
+    EXTRA_COMBINATIONS = 32,
+};
+
+typedef struct {
+    const char *name;
+    int64_t nx, ny;
+    const char *sides;
+    Collision collision;
+    unsigned extras;
+} Recipe;
+
+static const Recipe recipes[] = {
+    {"open_box", 37, 21, "pppp", COLLISION_BGK, 0},
+    {"cavity", 33, 19, "wwwm", COLLISION_BGK, 0},
+    {"porous", 67, 23, "pppp", COLLISION_BGK, FORCE | SPECKLES},
+    {"one_cell", 1, 1, "pppp", COLLISION_TRT, FORCE},
+    {"one_walled_cell", 1, 1, "mwsm", COLLISION_BGK, 0},
+    {"one_column", 1, 29, "ppwm", COLLISION_MRT, 0},
+    {"one_row", 41, 1, "uoss", COLLISION_BGK, 0},
+    {"two_by_three", 2, 3, "pppp", COLLISION_REGULARIZED, FORCE},
+    {"short", 131, 3, "pppp", COLLISION_TRT, SPECKLES},
+    {"narrow", 5, 70, "sspp", COLLISION_BGK, FORCE | SMAGORINSKY | SPECKLES},
+    {"whole_segments", 64, 32, "pppp", COLLISION_MRT, FORCE | CURVED},
+    {"four_lids", 31, 17, "mmmm", COLLISION_REGULARIZED, SPECKLES},
+    {"slip_box", 18, 25, "ssss", COLLISION_TRT, SMAGORINSKY | SPECKLES},
+    {"cylinder", 101, 37, "ioww", COLLISION_TRT, CURVED},
+    {"pressure_channel", 35, 14, "oomw", COLLISION_MRT, SMAGORINSKY | SPECKLES},
+    {"downdraught", 22, 39, "smoi", COLLISION_REGULARIZED, SMAGORINSKY | CURVED},
+    {"cross_flow", 27, 26, "ouio", COLLISION_BGK, SMAGORINSKY | SPECKLES},
+    {"open_all_round", 19, 16, "oooo", COLLISION_TRT, FORCE | CURVED},
+    {"updraught", 34, 15, "ppuo", COLLISION_MRT, FORCE | SMAGORINSKY | SPECKLES},
+    {"several_tiles", 300, 210, "pppp", COLLISION_BGK, ISLAND},
+    {"all_terrains", 530, 290, "iowm", COLLISION_TRT, ISLAND | CURVED},
+};
+
+// Coordinates are not round, so that no wall passes through a cell's centre.
+static void add_extras(Case *setup, unsigned extras) {
+    double nx = (double)setup->nx;
+    double ny = (double)setup->ny;
+    double size = (double)min64(min64(setup->nx, setup->ny), 60);
+    if (extras & FORCE) {
+        setup->fluid.force_x = 3e-5;
+        setup->fluid.force_y = -2e-5;
+    }
+    if (extras & SMAGORINSKY) setup->fluid.smagorinsky = 0.17;
+    if (extras & CURVED) {
+        add_circle(setup, 0.3271 * nx, 0.4873 * ny, 0.1613 * size, WALLS_CURVED);
+        add_rectangle(setup, 0.5137 * nx, 0.3119 * ny, 0.5137 * nx + 0.2171 * size,
+                      0.3119 * ny + 0.3313 * size, WALLS_CURVED);
+        add_curved_triangle(setup, (Point){0.6311 * nx, 0.0173 * ny}, 0.2917 * size);
+    }
+    if (extras & ISLAND) add_circle(setup, 0.7519 * nx, 0.6131 * ny, 0.1171 * size, WALLS_STAIRCASE);
+    if (extras & SPECKLES) add_speckles(setup, 0.15, (uint64_t)(setup->nx * setup->ny));
+}
+
+int awkward_case_count(void) {
+    return COUNT_OF(recipes);
+}
+
+Case awkward_case(int index) {
+    const Recipe *recipe = &recipes[index];
+    Case setup = plain_case(recipe->name, recipe->nx, recipe->ny, recipe->sides);
+    setup.fluid.collision = recipe->collision;
+    add_extras(&setup, recipe->extras);
+    return setup;
+}
+
+Case awkward_case_named(const char *name) {
+    int index = 0;
+    while (index < COUNT_OF(recipes) - 1 && strcmp(recipes[index].name, name) != 0) index++;
+    assert_string_equal(recipes[index].name, name);
+    return awkward_case(index);
+}
+
+static int64_t random_length(Random *random) {
+    const int64_t limits[] = {4, 20, 40, 150};
+    return 1 + random_below(random, limits[random_below(random, COUNT_OF(limits))]);
+}
+
+Case random_case(Random *random) {
+    static const char closed_sides[] = "wmsuio";
+    char sides[] = "pppp";
+    for (int axis = 0; axis < 2; axis++) {
+        if (random_below(random, 3) == 0) continue;
+        for (int side = 2 * axis; side < 2 * axis + 2; side++)
+            sides[side] = closed_sides[random_below(random, (int64_t)strlen(closed_sides))];
+    }
+    int64_t nx = random_length(random);
+    int64_t ny = random_length(random);
+    Case setup = plain_case("random", nx, ny, sides);
+    setup.steps = 1 + random_below(random, 30);
+    setup.fluid.collision = (Collision)random_below(random, COLLISION_REGULARIZED + 1);
+    setup.fluid.omega = 0.6 + 1.1 * random_unit(random);
+    setup.fluid.magic = 0.1 + 0.2 * random_unit(random);
+    unsigned extras = (unsigned)random_below(random, EXTRA_COMBINATIONS);
+    add_extras(&setup, nx * ny < 12 ? extras & (FORCE | SMAGORINSKY) : extras);
+    return setup;
+}
+
+static void print_obstacle(const Obstacle *obstacle) {
+    print_error("  %s %s", walls_names[obstacle->walls], shape_names[obstacle->shape]);
+    if (obstacle->shape == SHAPE_CIRCLE)
+        print_error(" at (%g, %g), radius %g\n", obstacle->centre.x, obstacle->centre.y, obstacle->radius);
+    else if (obstacle->shape == SHAPE_RECTANGLE)
+        print_error(" (%g, %g) to (%g, %g)\n", obstacle->low.x, obstacle->low.y, obstacle->high.x,
+                    obstacle->high.y);
+    else if (obstacle->shape == SHAPE_POLYGON)
+        print_error(" from (%g, %g)\n", obstacle->points[0].x, obstacle->points[0].y);
+    else
+        print_error(", fraction %g, seed %" PRIu64 "\n", obstacle->fraction, obstacle->seed);
+}
+
+void print_case(const Case *setup) {
+    const Fluid *fluid = &setup->fluid;
+    print_error("case %s: %" PRId64 " x %" PRId64
+                ", %s, omega %g, magic %g, smagorinsky %g, force (%g, %g)\n",
+                setup->name, setup->nx, setup->ny, collision_names[fluid->collision], fluid->omega,
+                fluid->magic, fluid->smagorinsky, fluid->force_x, fluid->force_y);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const Boundary *boundary = &setup->boundaries[side];
+        if (boundary->type == BOUNDARY_PERIODIC) continue;
+        print_error("  %s: %s, %s velocity %g, ramp %" PRId64 ", density %g\n", side_names[side],
+                    boundary_names[boundary->type], profile_names[boundary->profile], boundary->velocity,
+                    boundary->ramp, boundary->density);
+    }
+    for (int i = 0; i < setup->obstacle_count; i++) print_obstacle(&setup->obstacles[i]);
+}

@@ -1,0 +1,42 @@
+// Which variants and cases the solver's tests walk. Environment variables narrow the walk:
+//   NINEFOLD_TEST_VARIANTS="cuda blocked"  only variants whose description has all these words
+//   NINEFOLD_TEST_CASE=cavity              only this one of the awkward cases
+//   NINEFOLD_TEST_LIGHT=1                  few steps and settings, for compute-sanitizer or valgrind
+//   NINEFOLD_TEST_SEED=7                   other random choices
+#pragma once
+
+#include "base/random.h"
+#include "solver/plan.h"
+
+typedef struct {
+    Variant all[MAX_VARIANTS];
+    int count;
+} Variants;
+
+// Collective. plan_list_variants(), narrowed.
+Variants walk_variants(const World *world);
+
+bool walk_includes_case(const Case *setup);
+bool walk_is_light(void);
+
+// The same on every rank. Each test passes a number of its own.
+Random walk_random(uint64_t stream);
+
+// The simplest variant, against which the others are held.
+Variant reference_variant(Precision precision);
+
+// Whether some process grid gives each rank a cell.
+bool case_fits_world(const Case *setup, const World *world);
+
+// Fills in random threads, process grid, overlap and wrap, and for `blocked` a depth and a tile.
+Variant with_random_settings(Variant variant, const Case *setup, const World *world, Random *random);
+
+// Sets the depth of `blocked`, and picks a tile that suits it.
+Variant with_depth(Variant variant, int depth, Random *random);
+int deepest_depth(Variant variant);
+
+typedef struct {
+    char words[160];
+} VariantText;
+
+VariantText variant_text(Variant variant);

@@ -1,0 +1,48 @@
+"""What `ninefold variants` lists runs from the command line, with one hash per precision."""
+
+import itertools
+
+import pytest
+from harness import cavity, run_json, variant_options, variants, write_case
+
+OBSTACLES = {
+    "obstacle.post": {"shape": "circle", "x": 18.3, "y": 10.4, "radius": 3.7, "walls": "curved"},
+    "obstacle.grains": {"shape": "porous", "fraction": 0.1, "radius": 1.5, "seed": 3},
+}
+
+
+def run_case(*options, ranks=None):
+    case = write_case("case.ini", cavity(37, 21, steps=19) | OBSTACLES)
+    return run_json("run", case, "--output", "none", "--bandwidth", "off", *options, ranks=ranks)
+
+
+def outcome(summary):
+    return summary["state_hash"], summary["mass"], str(summary["forces"])
+
+
+def test_every_layout_and_pattern_is_listed():
+    listed = {(v["backend"], v["layout"], v["pattern"], v["precision"]) for v in variants()}
+    layouts, patterns, precisions = ("soa", "aos", "aosoa"), ("split", "pull", "push", "aa"), ("fp64", "fp32")
+    backends = {"openmp"} | {variant["backend"] for variant in variants()}
+    assert listed >= set(itertools.product(backends, layouts, patterns, precisions))
+    assert listed >= set(itertools.product(backends, ["soa"], ["blocked"], precisions))
+
+
+@pytest.mark.parametrize("precision", ["fp64", "fp32"])
+def test_listed_variants_run_as_named_and_agree(precision):
+    outcomes = set()
+    for turn, variant in enumerate(v for v in variants() if v["precision"] == precision):
+        summary = run_case(*variant_options(variant), "--threads", 1 + turn % 3)
+        for key in ("backend", "layout", "pattern", "precision", "isa"):
+            assert summary["variant"][key] == variant[key]
+        outcomes.add(outcome(summary))
+    assert len(outcomes) == 1
+
+
+@pytest.mark.parametrize(("columns", "rows", "pattern"), [(2, 1, "aa"), (1, 3, "push"), (3, 2, "blocked")])
+def test_process_grids_agree(columns, rows, pattern):
+    summary = run_case(
+        "--threads", 1, "--pattern", pattern, "--ranks", f"{columns}x{rows}", ranks=columns * rows
+    )
+    assert summary["variant"]["process_grid"] == [columns, rows]
+    assert outcome(summary) == outcome(run_case("--threads", 1))

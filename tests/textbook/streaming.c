@@ -1,0 +1,160 @@
+// Where each population goes, and what the sides and obstacles do to it.
+#include <math.h>
+
+#include "tests/textbook/model.h"
+
+// One population on its way out of a fluid cell.
+typedef struct {
+    Textbook *book;
+    Cell cell;
+    int i;
+    const double *collided;
+    double density;
+} Link;
+
+// The cell at this offset, with periodic sides wrapped. The caller has dealt with the other sides.
+static int64_t cell_at(const Link *link, int dx, int dy) {
+    const Case *setup = link->book->setup;
+    return (link->cell.y + dy + setup->ny) % setup->ny * setup->nx +
+           (link->cell.x + dx + setup->nx) % setup->nx;
+}
+
+static void bounce(const Link *link, double value) {
+    link->book->next[cell_at(link, 0, 0)][reverse[link->i]] = value;
+}
+
+static bool is_upright(Side side) {
+    return side == SIDE_LEFT || side == SIDE_RIGHT;
+}
+
+static const Boundary *boundary_at(const Link *link, Side side) {
+    return &link->book->setup->boundaries[side];
+}
+
+// The velocity of a wall or inlet where the link crosses it.
+static Point side_velocity(const Link *link, Side side) {
+    const Case *setup = link->book->setup;
+    const Boundary *boundary = boundary_at(link, side);
+    double ramp = fmax((double)boundary->ramp, 1);
+    double speed = boundary->velocity * fmin(((double)link->book->step + 0.5) / ramp, 1);
+    if (boundary->type == BOUNDARY_WALL) return is_upright(side) ? (Point){0, speed} : (Point){speed, 0};
+
+    double along = is_upright(side) ? ((double)link->cell.y + 0.5 + 0.5 * ey[link->i]) / (double)setup->ny
+                                    : ((double)link->cell.x + 0.5 + 0.5 * ex[link->i]) / (double)setup->nx;
+    if (boundary->profile == PROFILE_PARABOLIC) speed *= 6 * along * (1 - along);
+    if (side == SIDE_RIGHT || side == SIDE_TOP) speed = -speed;
+    return is_upright(side) ? (Point){speed, 0} : (Point){0, speed};
+}
+
+static void bounce_off_moving_side(const Link *link, Side side) {
+    Point u = side_velocity(link, side);
+    int i = link->i;
+    bounce(link, link->collided[i] - 6 * w[i] * (ex[i] * u.x + ey[i] * u.y));
+}
+
+static int mirrored(const Link *link, Side side) {
+    return is_upright(side) ? reverse_x[link->i] : reverse_y[link->i];
+}
+
+static double pressure_population(const Link *link, int source, double side_density) {
+    return link->collided[source] + 2 * w[link->i] * (side_density - link->density);
+}
+
+static void cross_side(const Link *link, Side side) {
+    const Boundary *boundary = boundary_at(link, side);
+    int i = link->i;
+    // For a link at right angles to the side, this is the cell itself.
+    int64_t next_along = is_upright(side) ? cell_at(link, 0, ey[i]) : cell_at(link, ex[i], 0);
+    bool blocked = link->book->obstacle[next_along] >= 0;
+    double *arrival = &link->book->next[next_along][mirrored(link, side)];
+
+    if (boundary->type == BOUNDARY_INLET || (boundary->type == BOUNDARY_WALL && !blocked))
+        bounce_off_moving_side(link, side);
+    else if (blocked)
+        bounce(link, link->collided[i]);
+    else if (boundary->type == BOUNDARY_SLIP)
+        *arrival = link->collided[i];
+    else
+        *arrival = pressure_population(link, mirrored(link, side), boundary->density);
+}
+
+static void cross_corner(const Link *link, Side upright, Side level) {
+    const Boundary *first = boundary_at(link, upright);
+    const Boundary *second = boundary_at(link, level);
+    if (first->type == BOUNDARY_INLET || second->type == BOUNDARY_INLET) {
+        bounce_off_moving_side(link, first->type == BOUNDARY_INLET ? upright : level);
+        return;
+    }
+    if (first->type != BOUNDARY_PRESSURE && second->type != BOUNDARY_PRESSURE) {
+        bounce(link, link->collided[link->i]);
+        return;
+    }
+    Side open = first->type == BOUNDARY_PRESSURE ? upright : level;
+    Side other = open == upright ? level : upright;
+    if (boundary_at(link, other)->type == BOUNDARY_WALL)
+        bounce_off_moving_side(link, other);
+    else if (boundary_at(link, other)->type == BOUNDARY_SLIP)
+        bounce(link, pressure_population(link, mirrored(link, open), boundary_at(link, open)->density));
+    else
+        bounce(link, pressure_population(link, reverse[link->i], (first->density + second->density) / 2));
+}
+
+// The distance to the nearest wall of the obstacles that cover the solid cell.
+static double wall_distance(const Link *link, int64_t solid) {
+    const Case *setup = link->book->setup;
+    int64_t row = solid / setup->nx;
+    Point end = {(double)(solid % setup->nx) + 0.5, (double)row + 0.5};
+    double nearest = 1;
+    for (int k = 0; k < setup->obstacle_count; k++) {
+        const Obstacle *obstacle = &setup->obstacles[k];
+        if (!textbook_inside(obstacle, end)) continue;
+        bool curved = obstacle->walls == WALLS_CURVED;
+        nearest = fmin(nearest, curved ? textbook_wall_distance(obstacle, end, link->i) : 0.5);
+    }
+    return nearest;
+}
+
+static void hit_obstacle(const Link *link, int64_t solid) {
+    Textbook *book = link->book;
+    int i = link->i;
+    int64_t here = cell_at(link, 0, 0);
+    bool curved = book->setup->obstacles[book->obstacle[solid]].walls == WALLS_CURVED;
+    double distance = curved ? wall_distance(link, solid) : 0.5;
+    double m = (float)((2 * distance - 1) / (2 * distance + 1 + 2 * fabs(2 * distance - 1)));
+    const double *before = book->f[here];
+    const double *after = link->collided;
+    double returned =
+        after[i] + m * (after[reverse[i]] - before[i]) + 2 * fabs(m) * (before[reverse[i]] - after[i]);
+    bounce(link, returned);
+    book->next[here][0] += link->collided[i] - returned;
+
+    Point *force = &book->forces[book->obstacle[solid]];
+    force->x += ex[i] * (link->collided[i] + returned - 2 * w[i]);
+    force->y += ey[i] * (link->collided[i] + returned - 2 * w[i]);
+}
+
+static void follow(const Link *link) {
+    const Case *setup = link->book->setup;
+    int i = link->i;
+    int64_t x = link->cell.x + ex[i];
+    int64_t y = link->cell.y + ey[i];
+    Side upright = x < 0 ? SIDE_LEFT : SIDE_RIGHT;
+    Side level = y < 0 ? SIDE_BOTTOM : SIDE_TOP;
+    bool leaves_x = (x < 0 || x >= setup->nx) && setup->boundaries[upright].type != BOUNDARY_PERIODIC;
+    bool leaves_y = (y < 0 || y >= setup->ny) && setup->boundaries[level].type != BOUNDARY_PERIODIC;
+    int64_t target = cell_at(link, ex[i], ey[i]);
+
+    if (leaves_x && leaves_y)
+        cross_corner(link, upright, level);
+    else if (leaves_x || leaves_y)
+        cross_side(link, leaves_x ? upright : level);
+    else if (link->book->obstacle[target] >= 0)
+        hit_obstacle(link, target);
+    else
+        link->book->next[target][i] = link->collided[i];
+}
+
+void textbook_stream(Textbook *book, Cell cell, const double collided[DIRECTIONS]) {
+    Link link = {book, cell, 0, collided, textbook_flow(book, cell.y * book->setup->nx + cell.x).density};
+    for (link.i = 0; link.i < DIRECTIONS; link.i++) follow(&link);
+}

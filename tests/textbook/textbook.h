@@ -1,0 +1,25 @@
+// A slow and plain solver to hold the product against. It reads the Case struct, and shares no code.
+#pragma once
+
+#include "base/case.h"
+#include "base/flow.h"
+
+enum { DIRECTIONS = 9 };
+
+// Arrays hold the cells row by row.
+typedef struct {
+    const Case *setup;
+    int64_t step;
+    int *obstacle;           // which one covers each cell, or -1
+    double (*f)[DIRECTIONS]; // whole populations, about to collide
+    double (*next)[DIRECTIONS];
+    Point *forces; // on each obstacle, during the last step
+} Textbook;
+
+// Obstacles may be circles, rectangles, convex polygons and images of the grid's own size.
+Textbook textbook_create(const Case *setup, const Flow *initial);
+void textbook_free(Textbook *book);
+
+void textbook_step(Textbook *book);
+Flow textbook_flow(const Textbook *book, int64_t cell);
+double textbook_mass(const Textbook *book);

@@ -1,0 +1,58 @@
+"""Dependencies between the source folders point one way."""
+
+import re
+from pathlib import Path
+
+import pytest
+from harness import REPOSITORY
+
+KERNEL = {"src/base", "src/physics", "layouts", "src/kernel"}
+SOLVER = KERNEL | {"src/cpu", "cuda", "src/parallel", "src/solver"}
+MAY_USE = {
+    "src/base": set(),
+    "src/physics": {"src/base"},
+    "layouts": {"src/base"},
+    "src/kernel": KERNEL,
+    "src/cpu": KERNEL,
+    "cuda": KERNEL,
+    "src/parallel": {"src/base", "src/kernel"},
+    "src/solver": SOLVER,
+    "io": {"src/base", "src/parallel"},
+    "perf": SOLVER | {"io"},
+    "src/app": SOLVER | {"io", "perf"},
+}
+
+
+def sources(folder):
+    return [path for path in (REPOSITORY / folder).rglob("*") if path.suffix in (".c", ".h", ".cu", ".cuh")]
+
+
+def folder_of(path):
+    return next((folder for folder in MAY_USE if path.is_relative_to(REPOSITORY / folder)), None)
+
+
+def included(source):
+    for name in re.findall(r'^\s*#\s*include "(.+)"', source.read_text(), re.MULTILINE):
+        candidates = (base / name for base in (source.parent, REPOSITORY / "src", REPOSITORY))
+        yield from (Path(path).resolve() for path in candidates if path.exists())
+
+
+@pytest.mark.parametrize("folder", MAY_USE)
+def test_a_folder_includes_only_those_below_it(folder):
+    assert sources(folder)
+    wrong = [
+        f"{source.relative_to(REPOSITORY)} includes {header.relative_to(REPOSITORY)}"
+        for source in sources(folder)
+        for header in included(source)
+        if folder_of(header) not in MAY_USE[folder] | {folder}
+    ]
+    assert not wrong, "\n".join(wrong)
+
+
+def test_every_source_folder_has_its_place():
+    assert [source for source in sources("src") if folder_of(source) is None] == []
+
+
+def test_the_textbook_solver_takes_only_plain_data_from_the_product():
+    headers = {header for source in sources("tests/textbook") for header in included(source)}
+    assert {header.name for header in headers if folder_of(header)} == {"case.h", "flow.h"}
