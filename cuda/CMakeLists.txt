@@ -1,3 +1,5 @@
+add_subdirectory(micro)
+
 if(NOT NINEFOLD_HAVE_CUDA)
   target_sources(ninefold_core PRIVATE absent.c)
   return()

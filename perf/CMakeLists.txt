@@ -1,1 +1,2 @@
 ninefold_add_folders(.)
+add_subdirectory(micro)

@@ -1,0 +1,209 @@
+#include "perf/ceilings.h"
+
+#include <math.h>
+#include <omp.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "cpu/isa.h"
+#include "cuda/gpu.h"
+#include "perf/micro/array.h"
+#include "perf/micro/catalogue.h"
+#include "perf/micro/sizes.h"
+
+// Working sets, as multiples of the cache. The least serves where memory is short or slow to come by.
+enum { LEAST_CACHES = 2, CPU_CACHES = 8, GPU_CACHES = 64 };
+enum { ROUNDS = 4, GPU_LAUNCHES = 3, PEAK_LAUNCHES = 8, TOUCH_BYTES = 2 << 20 };
+
+static const double touch_seconds = 0.25, bandwidth_seconds = 0.15, peak_seconds = 0.03;
+
+static Job pattern_job(const BandwidthPattern *pattern, const Array *memory) {
+    int64_t bytes = array_bytes(memory);
+    Job job = {.count = stream_count(pattern->in_place ? bytes : bytes / 2, memory->precision)};
+    job.out = array_part(memory, 0, job.count);
+    if (!pattern->in_place) job.a = array_part(memory, job.count, job.count);
+    return job;
+}
+
+static double bytes_moved(const Job *job) {
+    return 2 * (double)array_bytes(&job->out);
+}
+
+// Collective. Waits for all ranks.
+static double start_together(const World *world) {
+    MPI_Barrier(world->all);
+    return clock_seconds();
+}
+
+// Collective. All ranks' work, over the time until the last has finished.
+static double rate_together(const World *world, double work, double start) {
+    double total = world_sum(world, work);
+    return total / world_max(world, clock_seconds() - start);
+}
+
+// Each thread has a slab of its own, of which it uses only as much as all could touch in time.
+typedef struct {
+    Array memory;
+    int threads;
+    int64_t used; // elements of each slab
+} Slabs;
+
+static Array own_slab(const Slabs *slabs) {
+    return array_part(&slabs->memory, slabs->memory.count / slabs->threads * omp_get_thread_num(),
+                      slabs->used);
+}
+
+// On a virtual machine the first touch of a page can cost a hundred times a pass over it.
+static int64_t touch_slabs(const Slabs *slabs, int64_t least_bytes) {
+    int64_t size = (int64_t)precision_bytes(slabs->memory.precision), touched = slabs->used;
+    double deadline = clock_seconds() + touch_seconds;
+#pragma omp parallel num_threads(slabs->threads) reduction(min : touched)
+    {
+        Array slab = own_slab(slabs);
+        Array first = array_part(&slab, 0, TOUCH_BYTES / size);
+        array_fill(&first, 1);
+        touched = first.count;
+        while (touched < slab.count && (touched * size < least_bytes || clock_seconds() < deadline)) {
+            memcpy(array_part(&slab, touched, first.count).data, first.data, TOUCH_BYTES);
+            touched += first.count;
+        }
+    }
+    return touched;
+}
+
+// Collective.
+static double sweep_slabs(const World *world, const Slabs *slabs, const BandwidthPattern *pattern) {
+    double bytes = 0, start = start_together(world);
+#pragma omp parallel num_threads(slabs->threads) reduction(+ : bytes)
+    {
+        Array slab = own_slab(slabs);
+        Job job = pattern_job(pattern, &slab);
+        pattern->kernel.cpu(&job, (Thread){0, 1});
+        bytes = bytes_moved(&job);
+    }
+    return rate_together(world, bytes, start);
+}
+
+// Collective. False where any rank has too little memory.
+static bool create_slabs(const World *world, const Variant *variant, Slabs *slabs) {
+    int node_threads = variant->threads * world->node_size;
+    int64_t cache = sizes_cpu_cache(node_threads) / node_threads;
+    int64_t room = sizes_host_memory(world) / 2 / variant->threads;
+    int64_t bytes = min64(round_up(CPU_CACHES * cache, TOUCH_BYTES), round_down(room, TOUCH_BYTES));
+    *slabs =
+        (Slabs){.threads = variant->threads, .used = bytes / (int64_t)precision_bytes(variant->precision)};
+    slabs->memory = (Array){.count = slabs->used * slabs->threads, .precision = variant->precision};
+    if (world_any(world, bytes < LEAST_CACHES * cache || !array_allocate(&slabs->memory))) return false;
+
+    int64_t touched = touch_slabs(slabs, LEAST_CACHES * cache);
+    double share = world_min(world, (double)touched / (double)slabs->used); // so that all finish together
+    slabs->used = min64(touched, (int64_t)(share * (double)slabs->used));
+    return true;
+}
+
+// The memory's bandwidth is the same whatever instructions the solver uses, so this takes the widest.
+static double cpu_bandwidth(const World *world, const Variant *variant) {
+    const BandwidthPattern *patterns = catalogue_for(isa_widest())->bandwidth_patterns;
+    double best = NAN;
+    Slabs slabs;
+    if (create_slabs(world, variant, &slabs)) {
+        double deadline = clock_seconds() + bandwidth_seconds;
+        for (int round = 0; round < ROUNDS; round++) {
+            for (int i = 0; i < BANDWIDTH_PATTERNS; i++)
+                if (patterns[i].kernel.cpu) best = fmax(best, sweep_slabs(world, &slabs, &patterns[i]));
+            if (world_any(world, clock_seconds() > deadline)) break;
+        }
+    }
+    array_free(&slabs.memory);
+    return best;
+}
+
+static double cpu_flops(const World *world, const Variant *variant) {
+    Team team = {.backend = BACKEND_OPENMP, .threads = variant->threads};
+    Job job = peak_job(team, NULL, variant->precision);
+    double best = NAN;
+    if (!world_any(world, !array_allocate(&job.out))) {
+        array_fill(&job.out, team.threads);
+        double deadline = clock_seconds() + peak_seconds;
+        do {
+            Timing timing;
+            Error unused; // a CPU kernel cannot fail
+            double start = start_together(world);
+            kernel_time(*catalogue_for(variant->isa)->multiply_add, &job, team, PEAK_LAUNCHES, &timing,
+                        &unused);
+            best = fmax(best,
+                        rate_together(world, 2.0 * PEAK_LAUNCHES * (double)(job.count * job.steps), start));
+        } while (!world_any(world, clock_seconds() > deadline));
+    }
+    array_free(&job.out);
+    return best;
+}
+
+// The time of a launch in the best of some rounds, or NAN.
+static double best_gpu_seconds(Kernel kernel, const Job *job, int rounds) {
+    double best = NAN;
+    for (int round = 0; round < rounds; round++) {
+        Timing timing;
+        Error error;
+        if (kernel_time(kernel, job, (Team){.backend = BACKEND_CUDA}, GPU_LAUNCHES, &timing, &error) !=
+            STATUS_OK)
+            return NAN;
+        best = fmin(best, timing.seconds);
+    }
+    return best;
+}
+
+static double gpu_bandwidth(const GpuInfo *gpu, Precision precision) {
+    int64_t bytes = min64(GPU_CACHES * gpu->l2_bytes, gpu_free_bytes() / 2);
+    Array memory = {
+        .count = bytes / (int64_t)precision_bytes(precision), .precision = precision, .place = PLACE_GPU};
+    if (bytes < LEAST_CACHES * gpu->l2_bytes || !array_allocate(&memory)) return NAN;
+    array_fill(&memory, 1);
+    const BandwidthPattern *patterns = catalogue_for(ISA_SCALAR)->bandwidth_patterns;
+    double best = NAN;
+    for (int i = 0; i < BANDWIDTH_PATTERNS; i++) {
+        Job job = pattern_job(&patterns[i], &memory);
+        best = fmax(best, bytes_moved(&job) / best_gpu_seconds(patterns[i].kernel, &job, 2));
+    }
+    array_free(&memory);
+    return best;
+}
+
+static double gpu_flops(const GpuInfo *gpu, Precision precision) {
+    Job job = peak_job((Team){.backend = BACKEND_CUDA}, gpu, precision);
+    if (!array_allocate(&job.out)) return NAN;
+    array_fill(&job.out, 1);
+    double seconds = best_gpu_seconds(*catalogue_for(ISA_SCALAR)->multiply_add, &job, ROUNDS);
+    array_free(&job.out);
+    return 2 * (double)(job.count * job.steps) / seconds;
+}
+
+// Collective. Whether no lower rank of this node holds the same card.
+static bool is_first_on_gpu(const World *world, const GpuInfo *gpu) {
+    bool first = true;
+    for (int rank = 0; rank < world->node_size; rank++) {
+        GpuInfo other = *gpu;
+        MPI_Bcast(other.bus_id, sizeof other.bus_id, MPI_CHAR, rank, world->node);
+        if (rank < world->node_rank && strcmp(other.bus_id, gpu->bus_id) == 0) first = false;
+    }
+    return first;
+}
+
+// Collective.
+static double sum_over_gpus(const World *world, double (*measure)(const GpuInfo *, Precision),
+                            Precision precision) {
+    GpuInfo gpu;
+    Error error;
+    if (world_any(world, gpu_select(world->node_rank, &gpu, &error) != STATUS_OK)) return NAN;
+    return world_sum(world, is_first_on_gpu(world, &gpu) ? measure(&gpu, precision) : 0);
+}
+
+double ceiling_bandwidth(const World *world, const Variant *variant) {
+    if (variant->backend == BACKEND_CUDA) return sum_over_gpus(world, gpu_bandwidth, variant->precision);
+    return cpu_bandwidth(world, variant);
+}
+
+double ceiling_flops(const World *world, const Variant *variant) {
+    if (variant->backend == BACKEND_CUDA) return sum_over_gpus(world, gpu_flops, variant->precision);
+    return cpu_flops(world, variant);
+}

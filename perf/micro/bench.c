@@ -1,0 +1,173 @@
+#include "perf/micro/bench.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "perf/micro/array.h"
+#include "perf/micro/sampling.h"
+#include "perf/micro/verify.h"
+
+void bench_open(Bench *bench, const Platform *platform, Findings *findings) {
+    *bench = (Bench){.platform = *platform, .findings = findings};
+    bench->nothing = (Result){.seconds = NAN,
+                              .items = NAN,
+                              .bytes = NAN,
+                              .flops = NAN,
+                              .cache_misses = NAN,
+                              .predicted_ratio = NAN,
+                              .measured_ratio = NAN};
+}
+
+void bench_release(Bench *bench) {
+    while (bench->array_count > 0) array_free(&bench->arrays[--bench->array_count]);
+}
+
+int64_t bench_doubles(const Bench *bench) {
+    return bench->platform.working_set / (int64_t)sizeof(double);
+}
+
+int64_t bench_side(const Bench *bench, int arrays) {
+    return (int64_t)sqrt((double)bench_doubles(bench) / arrays) | 1; // odd, to stay off powers of two
+}
+
+double bench_store_bytes(const Bench *bench, double bytes) {
+    return on_gpu(bench) ? bytes : 2 * bytes;
+}
+
+static Array allocate(Bench *bench, Place place, Precision precision, int64_t count) {
+    assert(bench->array_count < MAX_ARRAYS);
+    Array array = {.count = count, .precision = precision, .place = place, .seed = bench->array_count + 1};
+    if (bench_failed(bench)) return array;
+    if (array_allocate(&array))
+        bench->arrays[bench->array_count++] = array;
+    else
+        fail(&bench->error, STATUS_SYSTEM, "not enough memory for an array of %.0f MB: lower --working-set",
+             1e-6 * (double)array_bytes(&array));
+    return array;
+}
+
+Array bench_array_in(Bench *bench, Place place, Precision precision, int64_t count) {
+    Array array = allocate(bench, place, precision, count);
+    if (array.data) array_fill(&array, bench->platform.team.threads);
+    return array;
+}
+
+Array bench_array(Bench *bench, Precision precision, int64_t count) {
+    return bench_array_in(bench, on_gpu(bench) ? PLACE_GPU : PLACE_HOST, precision, count);
+}
+
+int64_t *bench_table(Bench *bench, int64_t count) {
+    return allocate(bench, PLACE_HOST, PRECISION_FP64, count).data;
+}
+
+void bench_group(Bench *bench) {
+    bench->baseline = bench->findings->result_count;
+}
+
+static bool can_run(const Bench *bench, Kernel kernel) {
+    return !bench_failed(bench) && (on_gpu(bench) ? kernel.gpu != NULL : kernel.cpu != NULL);
+}
+
+static Timing launch_afresh(Bench *bench, const Job *job, Kernel kernel, Team team) {
+    Timing timing;
+    array_fill(&job->out, bench->platform.team.threads);
+    kernel_time(kernel, job, team, 1, &timing, &bench->error);
+    return timing;
+}
+
+double bench_launch(Bench *bench, const Job *job, Kernel kernel) {
+    double first = NAN;
+    if (!can_run(bench, kernel)) return first;
+    launch_afresh(bench, job, kernel, bench->platform.team);
+    array_read(&job->out, 0, 1, &first);
+    return first;
+}
+
+static double total_or_nan(double per_item, int64_t items) {
+    return per_item > 0 ? per_item * (double)items : NAN;
+}
+
+static Precision job_precision(const Job *job) {
+    bool narrow = job->out.precision == PRECISION_FP32 || job->a.precision == PRECISION_FP32;
+    return narrow ? PRECISION_FP32 : PRECISION_FP64;
+}
+
+static Result *add_result(Bench *bench, const Trial *trial, Samples samples) {
+    Findings *findings = bench->findings;
+    assert(findings->result_count < MAX_RESULTS);
+    if (findings->result_count == bench->baseline) bench->baseline_cost = trial->cost;
+    Result *result = &findings->results[findings->result_count++];
+    *result = (Result){
+        .baseline = bench->baseline,
+        .seconds = samples.median.seconds,
+        .spread = samples.spread,
+        .items = (double)trial->items,
+        .bytes = total_or_nan(trial->bytes, trial->items),
+        .flops = total_or_nan(trial->flops, trial->items),
+        .cache_misses = samples.median.cache_misses,
+        .predicted_ratio =
+            trial->cost > 0 && bench->baseline_cost > 0 ? trial->cost / bench->baseline_cost : NAN,
+        .parameter = trial->parameter > 0 ? trial->parameter : NAN,
+    };
+    result->measured_ratio = slowdown(result, &findings->results[bench->baseline]);
+    for (int i = 0; i < MAX_DETAILS; i++) result->details[i] = trial->details[i];
+    return result;
+}
+
+const Result *bench_measure(Bench *bench, const Job *job, Trial trial, const char *name_format, ...) {
+    if (!can_run(bench, trial.kernel)) return &bench->nothing;
+    Team team = bench->platform.team;
+    if (trial.one_thread) team.threads = 1;
+
+    Samples samples = {.median = launch_afresh(bench, job, trial.kernel, team), .spread = NAN};
+    if (bench_failed(bench)) return &bench->nothing;
+    bool verified = verify_output(job, trial.reference, job_precision(job));
+    Effort effort = bench->platform.effort;
+    if (effort != EFFORT_ONCE &&
+        take_samples(trial.kernel, job, team, effort == EFFORT_QUICK, &samples, &bench->error) != STATUS_OK)
+        return &bench->nothing;
+
+    Result *result = add_result(bench, &trial, samples);
+    result->verified = verified;
+    result->precision = job_precision(job);
+    va_list arguments;
+    va_start(arguments, name_format);
+    vsnprintf(result->variant, sizeof result->variant, name_format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+static const char *why_untested(const Bench *bench, const ClaimTest *test) {
+    if (bench->platform.effort == EFFORT_ONCE) return "one launch is too few to judge by";
+    if (test->needs_memory && !bench->platform.beyond_caches)
+        return "the working set is too near the caches' size";
+    return isnan(test->measured) ? "this could not be measured here" : NULL;
+}
+
+void bench_claim(Bench *bench, ClaimTest test) {
+    Findings *findings = bench->findings;
+    assert(findings->claim_count < MAX_CLAIMS);
+    Claim *claim = &findings->claims[findings->claim_count++];
+    *claim = (Claim){.text = test.claim, .verdict = CLAIM_UNTESTED};
+    const char *reason = why_untested(bench, &test);
+    if (reason) {
+        snprintf(claim->evidence, sizeof claim->evidence, "%s: %s", test.quantity, reason);
+        return;
+    }
+    char range[NAME_SIZE];
+    if (isinf(test.high))
+        snprintf(range, sizeof range, "at least %.4g", test.low);
+    else
+        snprintf(range, sizeof range, "%.4g to %.4g", test.low, test.high);
+    claim->verdict = test.measured >= test.low && test.measured <= test.high ? CLAIM_HOLDS : CLAIM_FAILS;
+    snprintf(claim->evidence, sizeof claim->evidence, "%s: %.3g (the claim needs %s)", test.quantity,
+             test.measured, range);
+}
+
+void bench_figure(Bench *bench, const char *name, double value) {
+    Findings *findings = bench->findings;
+    assert(findings->figure_count < MAX_FIGURES);
+    findings->figures[findings->figure_count++] = (Figure){name, value};
+}

@@ -1,0 +1,29 @@
+#include "perf/micro/sampling.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { FEW_SAMPLES = 3, MANY_SAMPLES = 7, MAX_LAUNCHES = 10000 };
+
+static const double sample_seconds = 5e-3, quick_sample_seconds = 1e-3;
+static const double slow_launch_seconds = 0.1;
+
+static int by_time(const void *left, const void *right) {
+    double a = ((const Timing *)left)->seconds, b = ((const Timing *)right)->seconds;
+    return (a > b) - (a < b);
+}
+
+Status take_samples(Kernel kernel, const Job *job, Team team, bool quick, Samples *samples, Error *error) {
+    Timing warm_up;
+    TRY(kernel_time(kernel, job, team, 1, &warm_up, error));
+    double wanted = quick ? quick_sample_seconds : sample_seconds;
+    int launches = (int)fmin(ceil(wanted / warm_up.seconds), MAX_LAUNCHES);
+    int count = quick || warm_up.seconds > slow_launch_seconds ? FEW_SAMPLES : MANY_SAMPLES;
+
+    Timing timings[MANY_SAMPLES];
+    for (int i = 0; i < count; i++) TRY(kernel_time(kernel, job, team, launches, &timings[i], error));
+    qsort(timings, count, sizeof *timings, by_time);
+    samples->median = timings[count / 2];
+    samples->spread = (timings[count - 1].seconds - timings[0].seconds) / samples->median.seconds;
+    return STATUS_OK;
+}

@@ -1,0 +1,11 @@
+// Warm-up, repeats, median and spread.
+#pragma once
+
+#include "perf/micro/kernel.h"
+
+typedef struct {
+    Timing median;
+    double spread; // the slowest sample less the fastest, over the median
+} Samples;
+
+Status take_samples(Kernel kernel, const Job *job, Team team, bool quick, Samples *samples, Error *error);
