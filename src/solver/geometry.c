@@ -49,7 +49,7 @@ static void link_sides(const Case *setup, const Patch *patch, const Raster *rast
     for (const Box *part = frame; part < frame + parts; part++)
         for (int64_t y = part->y0; y < part->y1; y++)
             for (int64_t x = part->x0; x < part->x1; x++)
-                add_links(walls, patch_cell(patch, x, y), side_links(setup, raster, x, y));
+                add_links(walls, patch_cell(patch, x, y), links_leaving_domain(setup, raster, x, y));
 }
 
 // Writes one contact for each obstacle that a fluid cell touches. Returns how many.

@@ -39,7 +39,7 @@ static Links through_corner(Exit x_side, Exit y_side) {
            (rules_in_corner(y_side.boundary, x_side.boundary) ? y_side.rule : 0);
 }
 
-Links side_links(const Case *setup, const Raster *raster, int64_t x, int64_t y) {
+Links links_leaving_domain(const Case *setup, const Raster *raster, int64_t x, int64_t y) {
     Links links = 0;
     for (int q = 1; q < Q; q++) {
         Exit x_side = {side_crossed(setup, x + cx(q), setup->nx, SIDE_LEFT, SIDE_RIGHT), link_rule_x(q),

@@ -5,4 +5,4 @@
 #include "solver/raster.h"
 
 // The bits of those links of cell (x, y) that leave the domain. `raster` holds the cell's neighbours.
-Links side_links(const Case *setup, const Raster *raster, int64_t x, int64_t y);
+Links links_leaving_domain(const Case *setup, const Raster *raster, int64_t x, int64_t y);
