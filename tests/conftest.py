@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import harness
 import pytest
@@ -32,7 +33,7 @@ def pytest_sessionfinish(session, exitstatus):
     reports = session.config.pluginmanager.get_plugin("terminalreporter").stats
     skipped = reports.get("skipped", [])
     if skipped and "NINEFOLD_SKIP_LOG" in os.environ:
-        with open(os.environ["NINEFOLD_SKIP_LOG"], "a") as log:
+        with Path(os.environ["NINEFOLD_SKIP_LOG"]).open("a") as log:
             for report in skipped:
                 reason = report.longrepr[2].removeprefix("Skipped: ")
                 log.write(f"{report.nodeid.partition('[')[0]}: {reason}\n")

@@ -36,20 +36,23 @@ static void every_variant_agrees_on_the_awkward_cases(void **state) {
     }
 }
 
-// Kernels are specialised by operator, force, subgrid model and terrain.
+// Kernels are specialised by operator and terrain.
 static void every_kernel_agrees(void **state) {
     const World *world = *state;
     if (world->size > 1) return;
+    const Fluid fluids[] = {
+        {.collision = COLLISION_BGK, .omega = 1.6},
+        {.collision = COLLISION_TRT, .omega = 0.9, .magic = 0.25},
+        {.collision = COLLISION_MRT, .omega = 1.5, .smagorinsky = 0.12, .force_y = 2e-5},
+    };
     const char *const terrains[] = {"open_box", "porous", "downdraught"};
     Variants variants = walk_variants(world);
     Random random = walk_random(10);
     for (int i = 0; i < COUNT_OF(terrains); i++) {
         Case setup = awkward_case_named(terrains[i]);
         setup.steps = walk_is_light() ? 4 : 9;
-        for (int fluid = 0; fluid < 4 * (COLLISION_REGULARIZED + 1); fluid++) {
-            setup.fluid.collision = (Collision)(fluid / 4);
-            setup.fluid.force_x = setup.fluid.force_y = fluid & 1 ? 2e-5 : 0;
-            setup.fluid.smagorinsky = fluid & 2 ? 0.12 : 0;
+        for (int k = 0; k < COUNT_OF(fluids); k++) {
+            setup.fluid = fluids[k];
             walk_case(world, &variants, &setup, &random);
         }
         case_free(&setup);

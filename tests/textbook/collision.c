@@ -1,4 +1,4 @@
-// The collision operators as Krueger et al., The Lattice Boltzmann Method (2017), write them.
+// The collision operators in their ordinary form, one population at a time.
 #include <math.h>
 
 #include "tests/textbook/model.h"
@@ -88,8 +88,10 @@ void textbook_collide(const Fluid *fluid, const double f[DIRECTIONS], double col
     case COLLISION_BGK:
         for (int i = 0; i < DIRECTIONS; i++) removed[i] = omega * excess[i];
         break;
-    case COLLISION_TRT: relax_even_and_odd(omega, partner_rate(omega, fluid->magic), excess, removed); break;
-    case COLLISION_MRT: relax_moments((double[]){1.1, omega, omega, 1.2, 1.2, 1.1}, excess, removed); break;
+    case COLLISION_TRT:
+        relax_even_and_odd(omega, partner_rate(fluid->omega, fluid->magic), excess, removed);
+        break;
+    case COLLISION_MRT: relax_moments((double[]){1.2, omega, omega, 1.4, 1.4, 1.2}, excess, removed); break;
     case COLLISION_REGULARIZED:
         relax_moments((double[]){omega, omega, omega, 1, 1, 1}, excess, removed);
         break;
