@@ -1,6 +1,8 @@
 // The folder that a run writes to. Every function here is collective.
 #pragma once
 
+#include <stdint.h>
+
 #include "io/output/path.h"
 #include "parallel/world.h"
 
@@ -21,7 +23,7 @@ Status folder_open(const World *world, const char *path, const char *case_name, 
 
 // Call one of these two once the run is sure to start, and before anything is written. The first removes
 // all of Ninefold's own files. The second goes back to the checkpoint of `step`: it removes later fields and
-// frames and the summary, and renames later checkpoints to *.skipped.
+// frames, and renames later checkpoints to *.skipped.
 Status folder_clear(const Folder *folder, Error *error);
 Status folder_rewind(const Folder *folder, int64_t step, Error *error);
 

@@ -1,0 +1,27 @@
+#include "io/output/path.h"
+
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+Path path_format(const char *format, ...) {
+    Path path;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(path.text, sizeof path.text, format, arguments);
+    va_end(arguments);
+    return path;
+}
+
+Path path_join(const char *folder, const char *name) {
+    size_t length = strlen(folder);
+    bool has_slash = length > 0 && folder[length - 1] == '/';
+    return path_format("%s%s%s", folder, has_slash ? "" : "/", name);
+}
+
+Path path_parent(const char *path) {
+    Path copy = path_format("%s", path);
+    return path_format("%s", dirname(copy.text));
+}
