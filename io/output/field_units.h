@@ -1,0 +1,33 @@
+// The units that outputs are written in: SI for a case with [units], and otherwise the lattice's own.
+#pragma once
+
+#include "base/case.h"
+
+typedef struct {
+    const char *name;
+    double scale; // from lattice units
+} FieldUnit;
+
+static inline FieldUnit field_unit(const Units *units, const char *si_name, double scale) {
+    return units->physical ? (FieldUnit){si_name, scale} : (FieldUnit){"lattice", 1};
+}
+
+static inline FieldUnit unit_of_length(const Units *units) {
+    return field_unit(units, "m", units->metres);
+}
+
+static inline FieldUnit unit_of_time(const Units *units) {
+    return field_unit(units, "s", units->seconds);
+}
+
+static inline FieldUnit unit_of_density(const Units *units) {
+    return field_unit(units, "kg/m^3", units->density);
+}
+
+static inline FieldUnit unit_of_velocity(const Units *units) {
+    return field_unit(units, "m/s", units->metres / units->seconds);
+}
+
+static inline FieldUnit unit_of_vorticity(const Units *units) {
+    return field_unit(units, "1/s", 1 / units->seconds);
+}

@@ -1,0 +1,200 @@
+// The root lays the file out and reserves its space; then the arrays are filled; then the root adds their
+// checksums. Only the middle stage involves other ranks, and it changes no metadata, so that a failure
+// cannot leave some of them waiting inside HDF5.
+#include "io/output/grid_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "io/output/atomic_file.h"
+#include "io/output/hdf5_items.h"
+
+typedef struct {
+    const World *world;
+    const GridFile *contents;
+    Box owned;
+    const char *path;
+    Path temporary;
+    int descriptor;                      // of the temporary file, or -1 on a rank that cannot see it
+    uint64_t checksums[MAX_GRID_ARRAYS]; // of the cells that this rank has written
+} Job;
+
+// HDF5 1.8's format is the oldest that gives its own structures checksums. Without spare blocks between
+// them, a damaged byte anywhere is noticed. Slabs are large, so a buffer would only add reads.
+static hid_t file_access(void) {
+    hid_t properties = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_libver_bounds(properties, H5F_LIBVER_V18, H5F_LIBVER_V18);
+    H5Pset_meta_block_size(properties, 0);
+    H5Pset_small_data_block_size(properties, 0);
+    H5Pset_sieve_buf_size(properties, 0);
+    return properties;
+}
+
+static hid_t reopen(const Job *job, hid_t properties) {
+    hid_t file = H5Fopen(job->temporary.text, H5F_ACC_RDWR, properties);
+    H5Pclose(properties);
+    return file;
+}
+
+// A write may fail only when its file is closed.
+static Status close_file(const Job *job, hid_t file, Status status, Error *error) {
+    bool closed = H5Fclose(file) >= 0;
+    return closed || status != STATUS_OK ? status : fail_to_write(error, job->path);
+}
+
+static bool write_checksums(const Job *job, hid_t file) {
+    bool written = true;
+    for (int i = 0; i < job->contents->array_count && written; i++)
+        written = hdf5_write_number(file, job->contents->arrays[i].name, checksum_attribute,
+                                    H5T_NATIVE_UINT64, &job->checksums[i]);
+    return written;
+}
+
+// A full disk shows here, before the work of writing, and not as zeros in the file.
+static bool reserve_space(const Job *job, hid_t file) {
+    hsize_t bytes = 0;
+    if (H5Fget_filesize(file, &bytes) < 0) return false;
+    int result = 0;
+    do result = fallocate(job->descriptor, 0, 0, (off_t)bytes);
+    while (result != 0 && errno == EINTR);
+    return result == 0 || errno == EOPNOTSUPP || errno == ENOSYS;
+}
+
+static Status lay_out(const Job *job, Error *error) {
+    if (job->descriptor < 0) return fail_to_write(error, job->path);
+    hid_t properties = file_access();
+    hid_t file = H5Fcreate(job->temporary.text, H5F_ACC_TRUNC, H5P_DEFAULT, properties);
+    H5Pclose(properties);
+
+    const GridFile *contents = job->contents;
+    bool done = file >= 0;
+    for (int i = 0; i < contents->array_count && done; i++)
+        done = grid_array_create(file, &contents->arrays[i]);
+    done = done && write_checksums(job, file) && contents->annotate(file, contents->context);
+    done = done && reserve_space(job, file);
+    return close_file(job, file, done ? STATUS_OK : fail_to_write(error, job->path), error);
+}
+
+typedef struct {
+    Job *job;
+    int index;
+    hid_t dataset;
+} OpenArray;
+
+static Status write_slab(void *context, Box slab, const void *values, Error *error) {
+    const OpenArray *target = context;
+    Job *job = target->job;
+    const GridArray *array = &job->contents->arrays[target->index];
+    job->checksums[target->index] += grid_array_checksum(array, slab, values);
+    errno = 0;
+    if (!grid_array_write_slab(target->dataset, array, slab, values)) return fail_to_write(error, job->path);
+    sync_file_range(job->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE); // the disk works while we make the next
+    return STATUS_OK;
+}
+
+typedef enum { ROOT_WRITES, ALL_WRITE } Writers;
+
+// Collective. Only the writers have the file open.
+static Status fill_array(Job *job, hid_t file, int index, Writers writers, Error *error) {
+    const GridArray *array = &job->contents->arrays[index];
+    OpenArray target = {job, index, H5Dopen2(file, array->name, H5P_DEFAULT)};
+    SlabSource source = job->contents->sources[index];
+    SlabSink sink = {write_slab, &target};
+    size_t cell_bytes = grid_array_cell_bytes(array);
+    Status status = writers == ALL_WRITE
+                        ? slabs_copy(job->owned, cell_bytes, source, sink, error)
+                        : slabs_gather(job->world, job->owned, cell_bytes, source, sink, error);
+    if (target.dataset >= 0 && H5Dclose(target.dataset) < 0 && status == STATUS_OK)
+        status = fail_to_write(error, job->path);
+    return world_agree(job->world, status, error);
+}
+
+static Status fill_arrays(Job *job, hid_t file, Writers writers, Error *error) {
+    for (int i = 0; i < job->contents->array_count; i++) TRY(fill_array(job, file, i, writers, error));
+    return STATUS_OK;
+}
+
+static Status fill_from_root(Job *job, Error *error) {
+    if (!world_is_root(job->world)) return fill_arrays(job, H5I_INVALID_HID, ROOT_WRITES, error);
+    hid_t file = reopen(job, file_access());
+    return close_file(job, file, fill_arrays(job, file, ROOT_WRITES, error), error);
+}
+
+#ifdef H5_HAVE_PARALLEL
+// MPI-IO can report success for a write that failed.
+static Status read_back(const Job *job, Error *error) {
+    if (fsync(job->descriptor) != 0) return fail_to_write(error, job->path);
+    hid_t file = H5Fopen(job->temporary.text, H5F_ACC_RDONLY, H5P_DEFAULT);
+    bool same = true;
+    for (int i = 0; i < job->contents->array_count && same; i++) {
+        uint64_t checksum = 0;
+        const GridArray *array = &job->contents->arrays[i];
+        same = grid_array_read_checksum(file, job->path, array, job->owned, &checksum, error) == STATUS_OK &&
+               checksum == job->checksums[i];
+    }
+    H5Fclose(file);
+    if (same) return STATUS_OK;
+    return fail(
+        error, STATUS_SYSTEM,
+        "cannot write %s: it does not read back as written; check the free space, quota and ulimit -f",
+        job->path);
+}
+
+// Collective. Open MPI copies the path into a short buffer, and takes a colon for a file system's prefix.
+static bool all_can_write(Job *job) {
+    enum { LONGEST_MPI_PATH = 200 };
+    const char *path = job->temporary.text;
+    if (job->world->size == 1 || strlen(path) > LONGEST_MPI_PATH || strchr(path, ':')) return false;
+    if (!world_is_root(job->world)) job->descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    return !world_any(job->world, job->descriptor < 0);
+}
+
+// Each rank writes on its own: collective writes hang, or lose data, where one of them fails.
+static Status fill_from_all(Job *job, Error *error) {
+    hid_t properties = file_access();
+    H5Pset_fapl_mpio(properties, job->world->all, MPI_INFO_NULL);
+    hid_t file = reopen(job, properties);
+    Status status = close_file(job, file, fill_arrays(job, file, ALL_WRITE, error), error);
+    TRY(world_agree(job->world, status, error));
+    return read_back(job, error);
+}
+#endif
+
+static Status fill(Job *job, Error *error) {
+#ifdef H5_HAVE_PARALLEL
+    if (all_can_write(job)) return fill_from_all(job, error);
+#endif
+    return fill_from_root(job, error);
+}
+
+static Status seal(const Job *job, Error *error) {
+    hid_t file = reopen(job, file_access());
+    return close_file(job, file, write_checksums(job, file) ? STATUS_OK : fail_to_write(error, job->path),
+                      error);
+}
+
+// Collective, but only the root's result tells whether the last stage worked.
+static Status build(Job *job, const StateAccess *state, Error *error) {
+    const World *world = job->world;
+    TRY(world_agree(world, world_is_root(world) ? lay_out(job, error) : STATUS_OK, error));
+    TRY(world_agree(world, fill(job, error), error));
+    TRY(world_agree(world, state->check(state->context, error), error));
+    MPI_Allreduce(MPI_IN_PLACE, job->checksums, MAX_GRID_ARRAYS, MPI_UINT64_T, MPI_SUM, world->all);
+    return world_is_root(world) ? seal(job, error) : STATUS_OK;
+}
+
+Status grid_file_write(const World *world, const char *path, const GridFile *contents,
+                       const StateAccess *state, Error *error) {
+    Job job = {world, contents, state->owned, path, atomic_temporary_path(path), -1, {0}};
+    MPI_Bcast(&job.temporary, sizeof job.temporary, MPI_BYTE, 0, world->all);
+    if (world_is_root(world)) job.descriptor = open(job.temporary.text, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+
+    Status status = build(&job, state, error);
+    if (job.descriptor >= 0 && close(job.descriptor) != 0 && status == STATUS_OK)
+        status = fail_to_write(error, path);
+    status = world_agree(world, status, error);
+    if (world_is_root(world)) status = atomic_finish(job.temporary.text, path, status, error);
+    return world_agree(world, status, error);
+}

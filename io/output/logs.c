@@ -1,0 +1,127 @@
+#include "io/output/logs.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "io/output/atomic_file.h"
+#include "io/output/csv.h"
+#include "io/output/own_files.h"
+#include "io/output/step_log.h"
+
+struct Logs {
+    const World *world;
+    int column_count;
+    StepLog monitor, perf; // open on the root only
+};
+
+static int64_t step_of_row(const char *line) {
+    char *end = NULL;
+    int64_t step = strtoll(line, &end, 10);
+    return end != line && (*end == ',' || *end == '\0') ? step : -1;
+}
+
+static int64_t step_of_record(const json_t *record) {
+    const json_t *step = json_object_get(record, "step");
+    return json_is_integer(step) ? json_integer_value(step) : -1;
+}
+
+static int64_t step_of_json_line(const char *line) {
+    json_t *record = json_loads(line, 0, NULL);
+    int64_t step = step_of_record(record);
+    json_decref(record);
+    return step;
+}
+
+// The rows up to `step` stay, under a name that holds the last one's step.
+static Status retire_monitor(const char *folder, const char *path, const char *header, int64_t step,
+                             Error *error) {
+    StepLog old;
+    Status status = step_log_open(&old, path, header, step_of_row, step, error);
+    if (old.descriptor >= 0) close(old.descriptor);
+    TRY(status);
+    OwnFile file = {OWN_MONITOR, old.last_step};
+    if (old.last_step < 0) return own_file_remove(folder, file, error);
+    return own_file_rename(folder, file, OWN_EARLIER_MONITOR, error);
+}
+
+static Status open_monitor(Logs *logs, const char *folder, const char *header, int64_t step, Error *error) {
+    if (!header) return fail_no_memory(error, "the columns of monitor.csv");
+    Path path = own_file_path(folder, OWN_MONITOR, 0);
+    if (step_log_has_other_header(path.text, header))
+        TRY(retire_monitor(folder, path.text, header, step, error));
+    return step_log_open(&logs->monitor, path.text, header, step_of_row, step, error);
+}
+
+static Status open_files(Logs *logs, const char *folder, const char *const columns[], int64_t step,
+                         Error *error) {
+    Path perf = own_file_path(folder, OWN_PERF, 0);
+    TRY(step_log_open(&logs->perf, perf.text, NULL, step_of_json_line, step, error));
+    char *header = csv_header("step", columns, logs->column_count);
+    Status status = open_monitor(logs, folder, header, step, error);
+    free(header);
+    return status;
+}
+
+Status logs_open(const Folder *folder, int64_t step, const char *const columns[], int column_count,
+                 Logs **logs, Error *error) {
+    *logs = malloc(sizeof **logs);
+    if (!*logs) return world_agree(folder->world, fail_no_memory(error, "the logs"), error);
+    **logs = (Logs){folder->world, column_count, .monitor.descriptor = -1, .perf.descriptor = -1};
+
+    Status status = STATUS_OK;
+    if (world_is_root(folder->world)) status = open_files(*logs, folder->path.text, columns, step, error);
+    status = world_agree(folder->world, status, error);
+    if (status != STATUS_OK) {
+        logs_close(*logs);
+        *logs = NULL;
+    }
+    return status;
+}
+
+void logs_close(Logs *logs) {
+    if (!logs) return;
+    if (logs->monitor.descriptor >= 0) close(logs->monitor.descriptor);
+    if (logs->perf.descriptor >= 0) close(logs->perf.descriptor);
+    free(logs);
+}
+
+static Status add_and_free(StepLog *log, int64_t step, char *line, Error *error) {
+    Status status = line ? step_log_add(log, step, line, error) : fail_no_memory(error, "a line of a log");
+    free(line);
+    return status;
+}
+
+Status logs_add_monitor(Logs *logs, int64_t step, const double values[], Error *error) {
+    Status status = STATUS_OK;
+    if (world_is_root(logs->world))
+        status = add_and_free(&logs->monitor, step, csv_row(step, values, logs->column_count), error);
+    return world_agree(logs->world, status, error);
+}
+
+Status logs_add_perf(Logs *logs, const json_t *record, Error *error) {
+    Status status = STATUS_OK;
+    if (world_is_root(logs->world))
+        status = add_and_free(&logs->perf, step_of_record(record), json_dumps(record, JSON_REAL_PRECISION(6)),
+                              error);
+    return world_agree(logs->world, status, error);
+}
+
+Status logs_sync(Logs *logs, Error *error) {
+    Status status = STATUS_OK;
+    if (world_is_root(logs->world)) {
+        status = step_log_sync(&logs->monitor, error);
+        if (status == STATUS_OK) status = step_log_sync(&logs->perf, error);
+    }
+    return world_agree(logs->world, status, error);
+}
+
+static bool print_summary(FILE *stream, const void *summary) {
+    return json_dumpf(summary, stream, JSON_INDENT(2)) == 0 && fputc('\n', stream) != EOF;
+}
+
+Status logs_write_summary(const Folder *folder, const json_t *summary, Error *error) {
+    Path path = own_file_path(folder->path.text, OWN_SUMMARY, 0);
+    Status status = STATUS_OK;
+    if (world_is_root(folder->world)) status = atomic_write(path.text, print_summary, summary, error);
+    return world_agree(folder->world, status, error);
+}
