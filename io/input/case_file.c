@@ -1,0 +1,124 @@
+#include "io/input/case_file.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/input/build_case.h"
+#include "io/input/ini_text.h"
+#include "io/input/input_limits.h"
+#include "io/input/overrides.h"
+#include "io/input/shapes.h"
+#include "io/input/values.h"
+
+static const char built_in_cavity[] = "[grid]\n nx = 192\n ny = 192\n"
+                                      "[fluid]\n reynolds = 400\n"
+                                      "[reference]\n length = nx\n velocity = 0.1\n"
+                                      "[boundary.left]\n type = wall\n"
+                                      "[boundary.right]\n type = wall\n"
+                                      "[boundary.bottom]\n type = wall\n"
+                                      "[boundary.top]\n type = wall\n velocity = 0.1\n"
+                                      "[run]\n steps = 20000\n";
+
+// Where a case comes from.
+typedef struct {
+    Bytes bytes;
+    const char *label; // for messages
+    const char *path;  // gives the case its name, and its paths their start
+    const CaseSource *stored;
+} Input;
+
+void case_source_free(CaseSource *source) {
+    for (int i = 0; i < source->blob_count; i++) {
+        free(source->blobs[i].name);
+        free(source->blobs[i].bytes);
+    }
+    free(source->blobs);
+    free(source->text);
+    *source = (CaseSource){0};
+}
+
+static void name_after_file(Document *document, const char *file_name) {
+    Section *output = document_open(document, "output", (Origin){0});
+    if (!output || section_entry(output, "name")) return;
+    const char *extension = strrchr(file_name, '.');
+    int length =
+        (int)(extension && extension > file_name ? (size_t)(extension - file_name) : strlen(file_name));
+    char stem[MAX_NAME_BYTES + 1];
+    snprintf(stem, sizeof stem, "%.*s", length, file_name);
+    text_sanitize(stem);
+    document_add(document, output, key_find(SECTION_OUTPUT, "name"), stem, (Origin){0});
+}
+
+// These sections hold required keys, so each must exist to be found wanting.
+static void open_required_sections(Document *document) {
+    static const char *const titles[] = {"grid", "fluid", "run"};
+    for (int i = 0; i < COUNT_OF(titles); i++) document_open(document, titles[i], (Origin){0});
+}
+
+static void read_document(const Input *input, char *text, Overrides overrides, Document *document) {
+    const char *slash = strrchr(input->path, '/');
+    const char *file_name = slash ? slash + 1 : input->path;
+    document->folder =
+        mistake_if_null(&document->mistakes, strndup(input->path, (size_t)(file_name - input->path)));
+    document->stored = input->stored != NULL;
+    ini_text_read(text, document);
+    if (input->stored) shapes_attach(input->stored, document);
+    open_required_sections(document);
+    overrides_apply(overrides, document);
+    name_after_file(document, file_name);
+    values_check(document);
+}
+
+static void build(Document *document, Case *setup, CaseSource *source) {
+    shapes_load(document, setup);
+    if (source) shapes_store(document, setup, source);
+    build_case(document, setup);
+    if (source) source->text = mistake_if_null(&document->mistakes, ini_text_write(document));
+}
+
+static Status load(const Input *input, Overrides overrides, Case *setup, CaseSource *source, Error *error) {
+    *setup = case_default(0, 0, 1);
+    if (source) *source = (CaseSource){0};
+    char *text = NULL;
+    TRY(text_decode(input->bytes, input->label, &text, error));
+    Document document = {.mistakes.path = input->label};
+    read_document(input, text, overrides, &document);
+    free(text);
+    if (!document.mistakes.out_of_memory) build(&document, setup, source);
+    Status status = mistakes_report(&document.mistakes, error);
+    document_free(&document);
+    if (status != STATUS_OK) case_free(setup);
+    if (status != STATUS_OK && source) case_source_free(source);
+    return status;
+}
+
+static Bytes bytes_of(const char *text) {
+    return (Bytes){(uint8_t *)text, strlen(text)};
+}
+
+Status case_read(const char *path, Overrides overrides, Case *setup, CaseSource *source, Error *error) {
+    if (!path) {
+        Input input = {bytes_of(built_in_cavity), .label = "the built-in cavity", .path = "cavity"};
+        return load(&input, overrides, setup, source, error);
+    }
+    *setup = (Case){0};
+    if (source) *source = (CaseSource){0};
+    Input input = {.label = path, .path = path};
+    TRY(bytes_read(path, MAX_CASE_FILE_MIB, &input.bytes, error));
+    Status status = load(&input, overrides, setup, source, error);
+    free(input.bytes.data);
+    return status;
+}
+
+Status case_parse(const char *text, Overrides overrides, Case *setup, CaseSource *source, Error *error) {
+    Input input = {bytes_of(text), .label = "case", .path = "case"};
+    return load(&input, overrides, setup, source, error);
+}
+
+Status case_rebuild(const CaseSource *stored, Overrides overrides, Case *setup, CaseSource *source,
+                    Error *error) {
+    Input input = {bytes_of(stored->text), .label = "the checkpoint's case", .path = "case",
+                   .stored = stored};
+    return load(&input, overrides, setup, source, error);
+}

@@ -1,0 +1,28 @@
+// An image as one number a pixel, and a reader for each format.
+#pragma once
+
+#include "io/input/mask.h"
+
+typedef struct {
+    int64_t width, height;
+    float *levels;  // grey levels or labels, row by row; NAN where transparent
+    float full;     // the format's largest level, or 0 where it has none
+    bool inverted;  // 0 is light
+    bool bottom_up; // the first row is the bottom one
+} Raster;
+
+// Checks the size against the limit, and allocates the levels.
+Status raster_allocate(Raster *raster, int64_t width, int64_t height, const char *path, Error *error);
+
+// The grey level of a colour, by the weights of ITU-R BT.601. A grey keeps its level exactly.
+static inline float grey_of(uint32_t red, uint32_t green, uint32_t blue) {
+    uint32_t rounded = (299 * red + 587 * green + 114 * blue + 500) / 1000;
+    return (float)rounded;
+}
+
+// The caller frees `raster->levels`, also after a failure.
+Status raster_from_png(Bytes bytes, const MaskRequest *request, Raster *raster, Error *error);
+Status raster_from_netpbm(Bytes bytes, const MaskRequest *request, Raster *raster, Error *error);
+Status raster_from_text(Bytes bytes, const MaskRequest *request, Raster *raster, Error *error);
+Status raster_from_tiff(const MaskRequest *request, Raster *raster, Error *error);
+Status raster_from_hdf5(const MaskRequest *request, Raster *raster, Error *error);

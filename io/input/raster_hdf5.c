@@ -1,0 +1,78 @@
+// A two-dimensional HDF5 dataset of 0 and 1, or of labels. As in a fields file, row 0 is the bottom row.
+#include <hdf5.h>
+#include <stdio.h>
+
+#include "io/input/raster.h"
+
+#define DEFAULT_DATASET "solid"
+
+enum { DATASET_NAME_SIZE = 1024 };
+
+// The file's /solid, or else the only item that it holds.
+static Status choose_dataset(hid_t file, const MaskRequest *request, char name[DATASET_NAME_SIZE],
+                             Error *error) {
+    snprintf(name, DATASET_NAME_SIZE, "%s", request->dataset ? request->dataset : DEFAULT_DATASET);
+    if (request->dataset || H5Lexists(file, name, H5P_DEFAULT) > 0) return STATUS_OK;
+    H5G_info_t root;
+    if (H5Gget_info(file, &root) >= 0 && root.nlinks == 1 &&
+        H5Lget_name_by_idx(file, ".", H5_INDEX_NAME, H5_ITER_INC, 0, name, DATASET_NAME_SIZE, H5P_DEFAULT) >
+            0)
+        return STATUS_OK;
+    return fail(error, STATUS_BAD_INPUT, "%s has no /" DEFAULT_DATASET "; name the mask with dataset = NAME",
+                request->path);
+}
+
+// Axes of length 1 beyond the two do not count, so a slice of a volume will do.
+static bool read_shape(hid_t dataset, hsize_t shape[H5S_MAX_RANK]) {
+    hid_t space = H5Dget_space(dataset);
+    int rank = H5Sget_simple_extent_dims(space, shape, NULL);
+    H5Sclose(space);
+    int kept = 0;
+    for (int axis = 0; axis < rank; axis++)
+        if (shape[axis] != 1 || kept + rank - axis <= 2) shape[kept++] = shape[axis];
+    return kept == 2;
+}
+
+static Status read_dataset(hid_t dataset, const char *name, const MaskRequest *request, Raster *raster,
+                           Error *error) {
+    const char *path = request->path;
+    hsize_t shape[H5S_MAX_RANK] = {0};
+    if (!read_shape(dataset, shape))
+        return fail(error, STATUS_BAD_INPUT, "the dataset %s of %s is not two-dimensional", name, path);
+    TRY(raster_allocate(raster, (int64_t)shape[1], (int64_t)shape[0], path, error));
+    if (H5Dread(dataset, H5T_NATIVE_FLOAT, H5S_ALL, H5S_ALL, H5P_DEFAULT, raster->levels) < 0)
+        return fail(error, STATUS_BAD_INPUT, "the dataset %s of %s is damaged, or does not hold numbers",
+                    name, path);
+    raster->full = 1;
+    raster->inverted = raster->bottom_up = true;
+    for (int64_t i = 0; request->rule != SOLID_LABEL && i < raster->width * raster->height; i++)
+        if (raster->levels[i] != 0 && raster->levels[i] != 1)
+            return fail(
+                error, STATUS_BAD_INPUT,
+                "the dataset %s of %s holds %g, not only 0 and 1; name the solid label with solid = LABEL",
+                name, path, raster->levels[i]);
+    return STATUS_OK;
+}
+
+static Status read_file(hid_t file, const MaskRequest *request, Raster *raster, Error *error) {
+    char name[DATASET_NAME_SIZE];
+    TRY(choose_dataset(file, request, name, error));
+    hid_t dataset = H5Dopen2(file, name, H5P_DEFAULT);
+    if (dataset < 0)
+        return fail(error, STATUS_BAD_INPUT, "%s has no dataset %s; name the mask with dataset = NAME",
+                    request->path, name);
+    Status status = read_dataset(dataset, name, request, raster, error);
+    H5Dclose(dataset);
+    return status;
+}
+
+Status raster_from_hdf5(const MaskRequest *request, Raster *raster, Error *error) {
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    hid_t file = H5Fopen(request->path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    if (file < 0)
+        return fail(error, STATUS_BAD_INPUT, "%s is a damaged HDF5 file, or a program is still writing it",
+                    request->path);
+    Status status = read_file(file, request, raster, error);
+    H5Fclose(file);
+    return status;
+}

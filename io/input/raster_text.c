@@ -1,0 +1,93 @@
+// A text grid of 0 and 1, or of labels. As in a PBM file, 1 is dark.
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/input/input_limits.h"
+#include "io/input/raster.h"
+#include "io/input/rows.h"
+
+typedef struct {
+    Rows rows;
+    bool labels;
+    float *levels;
+    int64_t count, room;
+    bool stopped;
+} Grid;
+
+static void append(Grid *grid, float level) {
+    if (grid->stopped) return;
+    if (grid->count == MAX_IMAGE_PIXELS) {
+        mistake(&grid->rows.mistakes, grid->rows.origin, "more cells than the limit of %d", MAX_IMAGE_PIXELS);
+        grid->stopped = true;
+        return;
+    }
+    if (grid->count == grid->room) {
+        grid->room = 2 * grid->room + 1;
+        float *grown = realloc(grid->levels, (size_t)grid->room * sizeof(float));
+        grid->stopped = !mistake_if_null(&grid->rows.mistakes, grown);
+        if (!grown) return;
+        grid->levels = grown;
+    }
+    grid->levels[grid->count++] = level;
+}
+
+static bool read_cell(Grid *grid, const char *field) {
+    double value = field[0] - '0';
+    bool plain = (value == 0 || value == 1) && field[1] == '\0';
+    if (!plain && !rows_number(&grid->rows, field, &value)) return false;
+    if (grid->labels ? value != floor(value) || fabs(value) > MAX_MAGNITUDE : value != 0 && value != 1) {
+        mistake(&grid->rows.mistakes, grid->rows.origin, "'%s' is not %s", phrase_excerpt(field).text,
+                grid->labels ? "a label, which is a whole number"
+                             : "0 or 1; for a grid of labels, name the solid one with solid = LABEL");
+        return false;
+    }
+    append(grid, (float)value);
+    return true;
+}
+
+// A row of digits with nothing between them has a cell for each digit.
+static bool read_row(Grid *grid) {
+    const char *field = rows_field(&grid->rows);
+    const char *next = rows_field(&grid->rows);
+    if (!next && field[strspn(field, "0123456789")] == '\0') {
+        for (; *field; field++)
+            if (!read_cell(grid, (char[]){*field, '\0'})) return false;
+        return true;
+    }
+    for (; field; field = next, next = rows_field(&grid->rows))
+        if (!read_cell(grid, field)) return false;
+    return true;
+}
+
+static void read_grid(Grid *grid, Raster *raster) {
+    while (!grid->stopped && rows_next(&grid->rows)) {
+        int64_t start = grid->count;
+        if (!read_row(grid) || grid->stopped) continue;
+        int64_t width = grid->count - start;
+        if (raster->height++ == 0) raster->width = width;
+        if (width != raster->width)
+            mistake(&grid->rows.mistakes, grid->rows.origin,
+                    "this row has %" PRId64 " cells, but the first has %" PRId64, width, raster->width);
+    }
+    if (raster->height == 0 && grid->rows.mistakes.count == 0)
+        mistake(&grid->rows.mistakes, (Origin){0}, "there is no row of 0 and 1 in it");
+}
+
+Status raster_from_text(Bytes bytes, const MaskRequest *request, Raster *raster, Error *error) {
+    char *text = NULL;
+    Status status = text_decode(bytes, request->path, &text, error);
+    if (status == STATUS_BAD_INPUT)
+        return fail(error, status, "%s is not PNG, PGM, PBM, TIFF, HDF5 or a text grid; save it as PNG",
+                    request->path);
+    TRY(status);
+    Grid grid = {.rows = {.rest = text, .mistakes.path = request->path},
+                 .labels = request->rule == SOLID_LABEL};
+    read_grid(&grid, raster);
+    free(text);
+    raster->levels = grid.levels;
+    raster->full = 1;
+    raster->inverted = true;
+    return mistakes_report(&grid.rows.mistakes, error);
+}

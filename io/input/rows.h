@@ -1,0 +1,22 @@
+// Rows of numbers in a text file, as a spreadsheet, a script or a person writes them: separated by spaces,
+// tabs, commas or semicolons, with titles above, and blank lines and # comments anywhere.
+#pragma once
+
+#include "io/input/mistakes.h"
+
+typedef struct {
+    char *rest;
+    char *fields; // what is left of the current row
+    Origin origin;
+    bool past_titles;
+    Mistakes mistakes;
+} Rows;
+
+// Moves to the next row that holds data. Start with `rest` and `mistakes.path` set; the text is cut up.
+bool rows_next(Rows *rows);
+
+// The current row's next field, or NULL after the last.
+char *rows_field(Rows *rows);
+
+// Parses a field, or records a mistake and returns false.
+bool rows_number(Rows *rows, const char *field, double *value);
