@@ -113,7 +113,7 @@ const Key *document_key(Document *document, Section *section, const char *name, 
     const char *names[MAX_SECTION_KEYS];
     key_names(section->kind, GROUP_NONE, names);
     Phrase remedy = phrase_suggestion(names, name);
-    for (int kind = 0; kind < SECTION_KIND_COUNT && !text_nearest(names, name); kind++) {
+    for (int kind = 0; kind < SECTION_KIND_COUNT && !names_nearest(names, name); kind++) {
         if (!key_find((SectionKind)kind, name)) continue;
         snprintf(remedy.text, sizeof remedy.text, "it belongs in [%s%s]", section_names[kind],
                  section_is_named((SectionKind)kind) ? ".NAME" : "");

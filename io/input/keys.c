@@ -70,7 +70,7 @@ enum { MOVING = FOR(BOUNDARY_WALL) | FOR(BOUNDARY_INLET) };
 static const Key boundary_keys[] = {
     {"type", VALUE_WORD, FIELD(Boundary, type), boundary_names, .selects = true, .required = true},
     {"velocity", VALUE_REAL, FIELD(Boundary, velocity), .dimension = DIMENSION_SPEED, .only_for = MOVING},
-    {"profile", VALUE_WORD, FIELD(Boundary, profile), profile_names, .only_for = MOVING},
+    {"profile", VALUE_WORD, FIELD(Boundary, profile), profile_names, .only_for = FOR(BOUNDARY_INLET)},
     {"ramp", VALUE_WHOLE, FIELD(Boundary, ramp), .range = &step_count, .only_for = MOVING},
     {"density", VALUE_REAL, FIELD(Boundary, density), .range = &positive, .dimension = DIMENSION_DENSITY,
         .only_for = FOR(BOUNDARY_PRESSURE), .group = GROUP_SIDE_DENSITY},

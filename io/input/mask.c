@@ -8,69 +8,69 @@
 #include <string.h>
 
 #include "io/input/input_limits.h"
-#include "io/input/raster.h"
+#include "io/input/pixels.h"
 
-Status raster_allocate(Raster *raster, int64_t width, int64_t height, const char *path, Error *error) {
+Status pixels_allocate(Pixels *pixels, int64_t width, int64_t height, const char *path, Error *error) {
     if (width < 1 || height < 1) return fail(error, STATUS_BAD_INPUT, "%s has no pixels", path);
     if (width > MAX_IMAGE_PIXELS / height)
         return fail(error, STATUS_BAD_INPUT,
                     "%s has %" PRId64 " x %" PRId64 " pixels, more than the limit of %d; scale it down", path,
                     width, height, MAX_IMAGE_PIXELS);
-    raster->width = width;
-    raster->height = height;
-    raster->levels = calloc((size_t)(width * height), sizeof(float));
-    return raster->levels ? STATUS_OK : fail_no_memory(error, path);
+    pixels->width = width;
+    pixels->height = height;
+    pixels->levels = calloc((size_t)(width * height), sizeof(float));
+    return pixels->levels ? STATUS_OK : fail_no_memory(error, path);
 }
 
 // Half the format's range. An image that lies wholly below that, such as labels or a 12-bit scan in a 16-bit
 // file, is split halfway between its own extremes, as a viewer would show it.
-static float threshold_of(const Raster *raster) {
+static float threshold_of(const Pixels *pixels) {
     float lowest = INFINITY;
     float highest = -INFINITY;
     bool transparent = false;
-    for (int64_t i = 0; i < raster->width * raster->height; i++) {
-        float level = raster->levels[i];
+    for (int64_t i = 0; i < pixels->width * pixels->height; i++) {
+        float level = pixels->levels[i];
         transparent |= isnan(level);
         if (level < lowest) lowest = level;
         if (level > highest) highest = level;
     }
-    float half = raster->full > 0 ? raster->full / 2 : 0.5F;
-    bool stretch = raster->full == 0 || (highest < half && !transparent);
+    float half = pixels->full > 0 ? pixels->full / 2 : 0.5F;
+    bool stretch = pixels->full == 0 || (highest < half && !transparent);
     return stretch && lowest < highest ? lowest / 2 + highest / 2 : half;
 }
 
-static bool is_solid(const MaskRequest *request, const Raster *raster, float threshold, float level) {
+static bool is_solid(const MaskRequest *request, const Pixels *pixels, float threshold, float level) {
     if (isnan(level)) return false;
     if (request->rule == SOLID_LABEL) return level == (float)request->label;
-    bool dark = (level < threshold) != raster->inverted;
+    bool dark = (level < threshold) != pixels->inverted;
     return dark == (request->rule == SOLID_DARK);
 }
 
-static Status classify(const Raster *raster, const MaskRequest *request, Mask *mask, Error *error) {
-    uint8_t *solid = malloc((size_t)(raster->width * raster->height));
+static Status classify(const Pixels *pixels, const MaskRequest *request, Mask *mask, Error *error) {
+    uint8_t *solid = malloc((size_t)(pixels->width * pixels->height));
     if (!solid) return fail_no_memory(error, request->path);
-    *mask = (Mask){raster->width, raster->height, solid};
-    float threshold = threshold_of(raster);
-    for (int64_t y = 0; y < raster->height; y++) {
-        const float *row = raster->levels + (raster->bottom_up ? y : raster->height - 1 - y) * raster->width;
-        for (int64_t x = 0; x < raster->width; x++) *solid++ = is_solid(request, raster, threshold, row[x]);
+    *mask = (Mask){pixels->width, pixels->height, solid};
+    float threshold = threshold_of(pixels);
+    for (int64_t y = 0; y < pixels->height; y++) {
+        const float *row = pixels->levels + (pixels->bottom_up ? y : pixels->height - 1 - y) * pixels->width;
+        for (int64_t x = 0; x < pixels->width; x++) *solid++ = is_solid(request, pixels, threshold, row[x]);
     }
     return STATUS_OK;
 }
 
-static Status read_raster(Bytes bytes, const MaskRequest *request, Raster *raster, Error *error) {
-    if (bytes_start_with(bytes, "\x89PNG", 4)) return raster_from_png(bytes, request, raster, error);
+static Status read_pixels(Bytes bytes, const MaskRequest *request, Pixels *pixels, Error *error) {
+    if (bytes_start_with(bytes, "\x89PNG", 4)) return pixels_from_png(bytes, request, pixels, error);
     if (bytes.size > 2 && bytes.data[0] == 'P' && bytes.data[1] >= '1' && bytes.data[1] <= '6' &&
         (isspace(bytes.data[2]) || bytes.data[2] == '#'))
-        return raster_from_netpbm(bytes, request, raster, error);
-    return raster_from_text(bytes, request, raster, error);
+        return pixels_from_netpbm(bytes, request, pixels, error);
+    return pixels_from_text(bytes, request, pixels, error);
 }
 
 Status mask_parse(Bytes bytes, const MaskRequest *request, Mask *mask, Error *error) {
-    Raster raster = {0};
-    Status status = read_raster(bytes, request, &raster, error);
-    if (status == STATUS_OK) status = classify(&raster, request, mask, error);
-    free(raster.levels);
+    Pixels pixels = {0};
+    Status status = read_pixels(bytes, request, &pixels, error);
+    if (status == STATUS_OK) status = classify(&pixels, request, mask, error);
+    free(pixels.levels);
     return status;
 }
 
@@ -101,11 +101,11 @@ Status mask_read(const MaskRequest *request, Mask *mask, Error *error) {
         free(bytes.data);
         return status;
     }
-    Raster raster = {0};
-    Status status = container == CONTAINER_TIFF ? raster_from_tiff(request, &raster, error)
-                                                : raster_from_hdf5(request, &raster, error);
-    if (status == STATUS_OK) status = classify(&raster, request, mask, error);
-    free(raster.levels);
+    Pixels pixels = {0};
+    Status status = container == CONTAINER_TIFF ? pixels_from_tiff(request, &pixels, error)
+                                                : pixels_from_hdf5(request, &pixels, error);
+    if (status == STATUS_OK) status = classify(&pixels, request, mask, error);
+    free(pixels.levels);
     return status;
 }
 

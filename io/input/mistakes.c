@@ -90,7 +90,7 @@ Phrase phrase_names(const char *const names[]) {
 
 Phrase phrase_suggestion(const char *const names[], const char *word) {
     Phrase phrase;
-    const char *nearest = text_nearest(names, word);
+    const char *nearest = names_nearest(names, word);
     if (nearest)
         snprintf(phrase.text, sizeof phrase.text, "did you mean %s?", nearest);
     else

@@ -26,6 +26,3 @@ bool text_sanitize(char *text);
 
 // Cuts white space from both ends, in place.
 char *text_trim(char *text);
-
-// The name that `word` is most likely a misspelling of, or NULL where none is near.
-const char *text_nearest(const char *const names[], const char *word);

@@ -70,7 +70,7 @@ static void parse_entry(Document *document, const Section *section, Entry *entry
     } else if (key->kind == VALUE_FLAG) {
         values_reject(document, section, entry, "must be yes or no");
     } else if (key->kind == VALUE_WORD) {
-        const char *nearest = text_nearest(key->words, entry->text);
+        const char *nearest = names_nearest(key->words, entry->text);
         values_reject(document, section, entry, "must be %s%s%s", phrase_names(key->words).text,
                       nearest ? "; " : "", nearest ? phrase_suggestion(key->words, entry->text).text : "");
     } else {

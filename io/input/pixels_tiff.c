@@ -1,5 +1,5 @@
 // TIFF, through libtiff where the build has it.
-#include "io/input/raster.h"
+#include "io/input/pixels.h"
 
 #if NINEFOLD_HAVE_TIFF
 
@@ -40,24 +40,24 @@ static float sample_at(const Decoder *decoder, const void *row, int64_t x) {
     }
 }
 
-static bool read_block(const Decoder *decoder, Box block, uint8_t *buffer, Raster *raster) {
+static bool read_block(const Decoder *decoder, Box block, uint8_t *buffer, Pixels *pixels) {
     TIFF *tiff = decoder->tiff;
     bool tiled = TIFFIsTiled(tiff);
     if (tiled ? TIFFReadTile(tiff, buffer, (uint32_t)block.x0, (uint32_t)block.y0, 0, 0) < 0
               : TIFFReadScanline(tiff, buffer, (uint32_t)block.y0, 0) < 0)
         return false;
     int64_t row_size = tiled ? TIFFTileRowSize(tiff) : 0;
-    block = box_intersect(block, box_of(0, 0, raster->width, raster->height));
+    block = box_intersect(block, box_of(0, 0, pixels->width, pixels->height));
     for (int64_t y = block.y0; y < block.y1; y++, buffer += row_size)
         for (int64_t x = block.x0; x < block.x1; x++)
-            raster->levels[y * raster->width + x] = sample_at(decoder, buffer, x - block.x0);
+            pixels->levels[y * pixels->width + x] = sample_at(decoder, buffer, x - block.x0);
     return true;
 }
 
 // Reads one channel as it is stored, by tiles or by rows, so that labels keep their values.
-static Status read_samples(const Decoder *decoder, Raster *raster, Error *error) {
+static Status read_samples(const Decoder *decoder, Pixels *pixels, Error *error) {
     TIFF *tiff = decoder->tiff;
-    uint32_t width = (uint32_t)raster->width;
+    uint32_t width = (uint32_t)pixels->width;
     uint32_t height = 1;
     if (TIFFIsTiled(tiff)) {
         TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &width);
@@ -69,30 +69,30 @@ static Status read_samples(const Decoder *decoder, Raster *raster, Error *error)
     uint8_t *buffer = calloc((size_t)size, 1);
     if (!buffer) return fail_no_memory(error, decoder->path);
     bool sound = true;
-    for (int64_t y = 0; sound && y < raster->height; y += height)
-        for (int64_t x = 0; sound && x < raster->width; x += width)
-            sound = read_block(decoder, box_of(x, y, x + width, y + height), buffer, raster);
+    for (int64_t y = 0; sound && y < pixels->height; y += height)
+        for (int64_t x = 0; sound && x < pixels->width; x += width)
+            sound = read_block(decoder, box_of(x, y, x + width, y + height), buffer, pixels);
     free(buffer);
-    raster->full = decoder->format == SAMPLEFORMAT_UINT ? exp2f(decoder->bits) - 1 : 0;
-    raster->inverted = decoder->photometric == PHOTOMETRIC_MINISWHITE;
-    raster->bottom_up = decoder->orientation == ORIENTATION_BOTLEFT;
+    pixels->full = decoder->format == SAMPLEFORMAT_UINT ? exp2f(decoder->bits) - 1 : 0;
+    pixels->inverted = decoder->photometric == PHOTOMETRIC_MINISWHITE;
+    pixels->bottom_up = decoder->orientation == ORIENTATION_BOTLEFT;
     return sound ? STATUS_OK : fail_unreadable(decoder->path, error);
 }
 
 // libtiff turns every colour model into 8-bit RGBA, with the colours multiplied by alpha.
-static Status read_colours(const Decoder *decoder, Raster *raster, Error *error) {
-    int64_t count = raster->width * raster->height;
-    uint32_t *pixels = malloc((size_t)count * sizeof *pixels);
-    if (!pixels) return fail_no_memory(error, decoder->path);
-    bool sound = TIFFReadRGBAImageOriented(decoder->tiff, (uint32_t)raster->width, (uint32_t)raster->height,
-                                           pixels, ORIENTATION_TOPLEFT, 1);
+static Status read_colours(const Decoder *decoder, Pixels *pixels, Error *error) {
+    int64_t count = pixels->width * pixels->height;
+    uint32_t *colours = malloc((size_t)count * sizeof *colours);
+    if (!colours) return fail_no_memory(error, decoder->path);
+    bool sound = TIFFReadRGBAImageOriented(decoder->tiff, (uint32_t)pixels->width, (uint32_t)pixels->height,
+                                           colours, ORIENTATION_TOPLEFT, 1);
     for (int64_t i = 0; sound && i < count; i++) {
-        uint32_t alpha = TIFFGetA(pixels[i]);
-        float grey = grey_of(TIFFGetR(pixels[i]), TIFFGetG(pixels[i]), TIFFGetB(pixels[i]));
-        raster->levels[i] = alpha > UINT8_MAX / 2 ? roundf(grey * UINT8_MAX / (float)alpha) : NAN;
+        uint32_t alpha = TIFFGetA(colours[i]);
+        float grey = grey_of(TIFFGetR(colours[i]), TIFFGetG(colours[i]), TIFFGetB(colours[i]));
+        pixels->levels[i] = alpha > UINT8_MAX / 2 ? roundf(grey * UINT8_MAX / (float)alpha) : NAN;
     }
-    free(pixels);
-    raster->full = UINT8_MAX;
+    free(colours);
+    pixels->full = UINT8_MAX;
     return sound ? STATUS_OK : fail_unreadable(decoder->path, error);
 }
 
@@ -104,7 +104,7 @@ static bool has_second_page(TIFF *tiff) {
     return !(type & FILETYPE_REDUCEDIMAGE);
 }
 
-static Status decode(TIFF *tiff, const MaskRequest *request, Raster *raster, Error *error) {
+static Status decode(TIFF *tiff, const MaskRequest *request, Pixels *pixels, Error *error) {
     Decoder decoder = {.tiff = tiff, .path = request->path, .photometric = PHOTOMETRIC_MINISBLACK};
     uint32_t width = 0;
     uint32_t height = 0;
@@ -115,33 +115,33 @@ static Status decode(TIFF *tiff, const MaskRequest *request, Raster *raster, Err
     TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLESPERPIXEL, &decoder.channels);
     TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLEFORMAT, &decoder.format);
     TIFFGetFieldDefaulted(tiff, TIFFTAG_ORIENTATION, &decoder.orientation);
-    TRY(raster_allocate(raster, width, height, request->path, error));
+    TRY(pixels_allocate(pixels, width, height, request->path, error));
 
     bool coloured = decoder.photometric == PHOTOMETRIC_PALETTE && request->rule != SOLID_LABEL;
     bool upright = decoder.orientation == ORIENTATION_TOPLEFT || decoder.orientation == ORIENTATION_BOTLEFT;
     if (!upright) return fail_unreadable(request->path, error);
     TRY(decoder.channels == 1 && !coloured && has_plain_samples(&decoder)
-            ? read_samples(&decoder, raster, error)
-            : read_colours(&decoder, raster, error));
+            ? read_samples(&decoder, pixels, error)
+            : read_colours(&decoder, pixels, error));
     if (has_second_page(tiff))
         return fail(error, STATUS_BAD_INPUT, "%s is a stack of images; save one slice of it", request->path);
     return STATUS_OK;
 }
 
-Status raster_from_tiff(const MaskRequest *request, Raster *raster, Error *error) {
+Status pixels_from_tiff(const MaskRequest *request, Pixels *pixels, Error *error) {
     TIFFSetErrorHandler(NULL);
     TIFFSetWarningHandler(NULL);
     TIFF *tiff = TIFFOpen(request->path, "rm");
     if (!tiff) return fail_unreadable(request->path, error);
-    Status status = decode(tiff, request, raster, error);
+    Status status = decode(tiff, request, pixels, error);
     TIFFClose(tiff);
     return status;
 }
 
 #else
 
-Status raster_from_tiff(const MaskRequest *request, Raster *raster, Error *error) {
-    (void)raster;
+Status pixels_from_tiff(const MaskRequest *request, Pixels *pixels, Error *error) {
+    (void)pixels;
     return fail(
         error, STATUS_SYSTEM,
         "%s is a TIFF file, and this build has no libtiff; save it as PNG, or build again with libtiff",

@@ -1,7 +1,7 @@
 // PBM, PGM and PPM, both as text (P1 to P3) and binary (P4 to P6).
 #include <ctype.h>
 
-#include "io/input/raster.h"
+#include "io/input/pixels.h"
 
 enum { NO_NUMBER = -1 };
 
@@ -65,7 +65,7 @@ static bool read_row(Scanner *scanner, float *levels, int64_t width) {
     return true;
 }
 
-Status raster_from_netpbm(Bytes bytes, const MaskRequest *request, Raster *raster, Error *error) {
+Status pixels_from_netpbm(Bytes bytes, const MaskRequest *request, Pixels *pixels, Error *error) {
     int kind = bytes.data[1] - '1';
     Scanner scanner = {bytes.data + 2, bytes.data + bytes.size, .binary = kind >= 3, .bitmap = kind % 3 == 0,
                        .colour = kind % 3 == 2};
@@ -78,11 +78,11 @@ Status raster_from_netpbm(Bytes bytes, const MaskRequest *request, Raster *raste
         return fail(error, STATUS_BAD_INPUT, "%s has a damaged PBM or PGM header; save it again",
                     request->path);
 
-    TRY(raster_allocate(raster, width, height, request->path, error));
-    raster->full = (float)scanner.full;
-    raster->inverted = scanner.bitmap;
+    TRY(pixels_allocate(pixels, width, height, request->path, error));
+    pixels->full = (float)scanner.full;
+    pixels->inverted = scanner.bitmap;
     for (int64_t y = 0; y < height; y++)
-        if (!read_row(&scanner, raster->levels + y * width, width))
+        if (!read_row(&scanner, pixels->levels + y * width, width))
             return fail(error, STATUS_BAD_INPUT,
                         "%s is cut short, or holds something other than 0 to %d, in pixel row %d of %d",
                         request->path, (int)scanner.full, (int)y + 1, (int)height);

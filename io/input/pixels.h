@@ -9,10 +9,10 @@ typedef struct {
     float full;     // the format's largest level, or 0 where it has none
     bool inverted;  // 0 is light
     bool bottom_up; // the first row is the bottom one
-} Raster;
+} Pixels;
 
 // Checks the size against the limit, and allocates the levels.
-Status raster_allocate(Raster *raster, int64_t width, int64_t height, const char *path, Error *error);
+Status pixels_allocate(Pixels *pixels, int64_t width, int64_t height, const char *path, Error *error);
 
 // The grey level of a colour, by the weights of ITU-R BT.601. A grey keeps its level exactly.
 static inline float grey_of(uint32_t red, uint32_t green, uint32_t blue) {
@@ -20,9 +20,9 @@ static inline float grey_of(uint32_t red, uint32_t green, uint32_t blue) {
     return (float)rounded;
 }
 
-// The caller frees `raster->levels`, also after a failure.
-Status raster_from_png(Bytes bytes, const MaskRequest *request, Raster *raster, Error *error);
-Status raster_from_netpbm(Bytes bytes, const MaskRequest *request, Raster *raster, Error *error);
-Status raster_from_text(Bytes bytes, const MaskRequest *request, Raster *raster, Error *error);
-Status raster_from_tiff(const MaskRequest *request, Raster *raster, Error *error);
-Status raster_from_hdf5(const MaskRequest *request, Raster *raster, Error *error);
+// The caller frees `pixels->levels`, also after a failure.
+Status pixels_from_png(Bytes bytes, const MaskRequest *request, Pixels *pixels, Error *error);
+Status pixels_from_netpbm(Bytes bytes, const MaskRequest *request, Pixels *pixels, Error *error);
+Status pixels_from_text(Bytes bytes, const MaskRequest *request, Pixels *pixels, Error *error);
+Status pixels_from_tiff(const MaskRequest *request, Pixels *pixels, Error *error);
+Status pixels_from_hdf5(const MaskRequest *request, Pixels *pixels, Error *error);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "io/input/input_limits.h"
-#include "io/input/raster.h"
+#include "io/input/pixels.h"
 #include "io/input/rows.h"
 
 typedef struct {
@@ -61,21 +61,21 @@ static bool read_row(Grid *grid) {
     return true;
 }
 
-static void read_grid(Grid *grid, Raster *raster) {
+static void read_grid(Grid *grid, Pixels *pixels) {
     while (!grid->stopped && rows_next(&grid->rows)) {
         int64_t start = grid->count;
         if (!read_row(grid) || grid->stopped) continue;
         int64_t width = grid->count - start;
-        if (raster->height++ == 0) raster->width = width;
-        if (width != raster->width)
+        if (pixels->height++ == 0) pixels->width = width;
+        if (width != pixels->width)
             mistake(&grid->rows.mistakes, grid->rows.origin,
-                    "this row has %" PRId64 " cells, but the first has %" PRId64, width, raster->width);
+                    "this row has %" PRId64 " cells, but the first has %" PRId64, width, pixels->width);
     }
-    if (raster->height == 0 && grid->rows.mistakes.count == 0)
+    if (pixels->height == 0 && grid->rows.mistakes.count == 0)
         mistake(&grid->rows.mistakes, (Origin){0}, "there is no row of 0 and 1 in it");
 }
 
-Status raster_from_text(Bytes bytes, const MaskRequest *request, Raster *raster, Error *error) {
+Status pixels_from_text(Bytes bytes, const MaskRequest *request, Pixels *pixels, Error *error) {
     char *text = NULL;
     Status status = text_decode(bytes, request->path, &text, error);
     if (status == STATUS_BAD_INPUT)
@@ -84,10 +84,10 @@ Status raster_from_text(Bytes bytes, const MaskRequest *request, Raster *raster,
     TRY(status);
     Grid grid = {.rows = {.rest = text, .mistakes.path = request->path},
                  .labels = request->rule == SOLID_LABEL};
-    read_grid(&grid, raster);
+    read_grid(&grid, pixels);
     free(text);
-    raster->levels = grid.levels;
-    raster->full = 1;
-    raster->inverted = true;
+    pixels->levels = grid.levels;
+    pixels->full = 1;
+    pixels->inverted = true;
     return mistakes_report(&grid.rows.mistakes, error);
 }

@@ -2,7 +2,7 @@
 #include <hdf5.h>
 #include <stdio.h>
 
-#include "io/input/raster.h"
+#include "io/input/pixels.h"
 
 #define DEFAULT_DATASET "solid"
 
@@ -33,46 +33,46 @@ static bool read_shape(hid_t dataset, hsize_t shape[H5S_MAX_RANK]) {
     return kept == 2;
 }
 
-static Status read_dataset(hid_t dataset, const char *name, const MaskRequest *request, Raster *raster,
+static Status read_dataset(hid_t dataset, const char *name, const MaskRequest *request, Pixels *pixels,
                            Error *error) {
     const char *path = request->path;
     hsize_t shape[H5S_MAX_RANK] = {0};
     if (!read_shape(dataset, shape))
         return fail(error, STATUS_BAD_INPUT, "the dataset %s of %s is not two-dimensional", name, path);
-    TRY(raster_allocate(raster, (int64_t)shape[1], (int64_t)shape[0], path, error));
-    if (H5Dread(dataset, H5T_NATIVE_FLOAT, H5S_ALL, H5S_ALL, H5P_DEFAULT, raster->levels) < 0)
+    TRY(pixels_allocate(pixels, (int64_t)shape[1], (int64_t)shape[0], path, error));
+    if (H5Dread(dataset, H5T_NATIVE_FLOAT, H5S_ALL, H5S_ALL, H5P_DEFAULT, pixels->levels) < 0)
         return fail(error, STATUS_BAD_INPUT, "the dataset %s of %s is damaged, or does not hold numbers",
                     name, path);
-    raster->full = 1;
-    raster->inverted = raster->bottom_up = true;
-    for (int64_t i = 0; request->rule != SOLID_LABEL && i < raster->width * raster->height; i++)
-        if (raster->levels[i] != 0 && raster->levels[i] != 1)
+    pixels->full = 1;
+    pixels->inverted = pixels->bottom_up = true;
+    for (int64_t i = 0; request->rule != SOLID_LABEL && i < pixels->width * pixels->height; i++)
+        if (pixels->levels[i] != 0 && pixels->levels[i] != 1)
             return fail(
                 error, STATUS_BAD_INPUT,
                 "the dataset %s of %s holds %g, not only 0 and 1; name the solid label with solid = LABEL",
-                name, path, raster->levels[i]);
+                name, path, pixels->levels[i]);
     return STATUS_OK;
 }
 
-static Status read_file(hid_t file, const MaskRequest *request, Raster *raster, Error *error) {
+static Status read_file(hid_t file, const MaskRequest *request, Pixels *pixels, Error *error) {
     char name[DATASET_NAME_SIZE];
     TRY(choose_dataset(file, request, name, error));
     hid_t dataset = H5Dopen2(file, name, H5P_DEFAULT);
     if (dataset < 0)
         return fail(error, STATUS_BAD_INPUT, "%s has no dataset %s; name the mask with dataset = NAME",
                     request->path, name);
-    Status status = read_dataset(dataset, name, request, raster, error);
+    Status status = read_dataset(dataset, name, request, pixels, error);
     H5Dclose(dataset);
     return status;
 }
 
-Status raster_from_hdf5(const MaskRequest *request, Raster *raster, Error *error) {
+Status pixels_from_hdf5(const MaskRequest *request, Pixels *pixels, Error *error) {
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     hid_t file = H5Fopen(request->path, H5F_ACC_RDONLY, H5P_DEFAULT);
     if (file < 0)
         return fail(error, STATUS_BAD_INPUT, "%s is a damaged HDF5 file, or a program is still writing it",
                     request->path);
-    Status status = read_file(file, request, raster, error);
+    Status status = read_file(file, request, pixels, error);
     H5Fclose(file);
     return status;
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/input/raster.h"
+#include "io/input/pixels.h"
 
 typedef struct {
     Bytes rest;
@@ -73,26 +73,26 @@ static float level_at(const Decoder *decoder, int64_t column) {
 
 // Reads the pixels that lie `step` apart, from `start` on: one pass of an interlaced image, or all of
 // another.
-static void read_pass(Decoder *decoder, Cell start, Cell step, Raster *raster) {
-    for (int64_t y = start.y; y < raster->height && start.x < raster->width; y += step.y) {
+static void read_pass(Decoder *decoder, Cell start, Cell step, Pixels *pixels) {
+    for (int64_t y = start.y; y < pixels->height && start.x < pixels->width; y += step.y) {
         png_read_row(decoder->png, decoder->row, NULL);
-        for (int64_t x = start.x, column = 0; x < raster->width; x += step.x, column++)
-            raster->levels[y * raster->width + x] = level_at(decoder, column);
+        for (int64_t x = start.x, column = 0; x < pixels->width; x += step.x, column++)
+            pixels->levels[y * pixels->width + x] = level_at(decoder, column);
     }
 }
 
-static Status decode(Decoder *decoder, Raster *raster) {
+static Status decode(Decoder *decoder, Pixels *pixels) {
     png_structp png = decoder->png;
     png_infop info = decoder->info;
     png_set_read_fn(png, decoder, on_read);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_read_info(png, info);
-    TRY(raster_allocate(raster, png_get_image_width(png, info), png_get_image_height(png, info),
+    TRY(pixels_allocate(pixels, png_get_image_width(png, info), png_get_image_height(png, info),
                         decoder->request->path, decoder->error));
     decoder->depth = png_get_bit_depth(png, info);
     decoder->colour_type = png_get_color_type(png, info);
     decoder->channels = png_get_channels(png, info);
-    raster->full =
+    pixels->full =
         decoder->colour_type == PNG_COLOR_TYPE_PALETTE ? UINT8_MAX : (float)((1 << decoder->depth) - 1);
 
     png_set_packing(png);
@@ -100,25 +100,25 @@ static Status decode(Decoder *decoder, Raster *raster) {
     decoder->row = malloc(png_get_rowbytes(png, info));
     if (!decoder->row) return fail_no_memory(decoder->error, decoder->request->path);
     if (png_get_interlace_type(png, info) == PNG_INTERLACE_NONE) {
-        read_pass(decoder, (Cell){0, 0}, (Cell){1, 1}, raster);
+        read_pass(decoder, (Cell){0, 0}, (Cell){1, 1}, pixels);
         return STATUS_OK;
     }
     for (int pass = 0; pass < PNG_INTERLACE_ADAM7_PASSES; pass++)
         read_pass(decoder, (Cell){PNG_PASS_START_COL(pass), PNG_PASS_START_ROW(pass)},
-                  (Cell){PNG_PASS_COL_OFFSET(pass), PNG_PASS_ROW_OFFSET(pass)}, raster);
+                  (Cell){PNG_PASS_COL_OFFSET(pass), PNG_PASS_ROW_OFFSET(pass)}, pixels);
     return STATUS_OK;
 }
 
-static Status decode_or_catch(Decoder *decoder, Raster *raster) {
+static Status decode_or_catch(Decoder *decoder, Pixels *pixels) {
     if (setjmp(png_jmpbuf(decoder->png))) return STATUS_BAD_INPUT;
-    return decode(decoder, raster);
+    return decode(decoder, pixels);
 }
 
-Status raster_from_png(Bytes bytes, const MaskRequest *request, Raster *raster, Error *error) {
+Status pixels_from_png(Bytes bytes, const MaskRequest *request, Pixels *pixels, Error *error) {
     Decoder decoder = {.rest = bytes, .request = request, .error = error};
     decoder.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &decoder, on_error, on_warning);
     decoder.info = png_create_info_struct(decoder.png);
-    Status status = decoder.info ? decode_or_catch(&decoder, raster) : fail_no_memory(error, request->path);
+    Status status = decoder.info ? decode_or_catch(&decoder, pixels) : fail_no_memory(error, request->path);
     png_destroy_read_struct(&decoder.png, &decoder.info, NULL);
     free(decoder.row);
     return status;
