@@ -37,6 +37,19 @@ def find_ninefold() -> Path:
     return Path(found)
 
 
+def write_whole(path: Path, data: bytes) -> None:
+    """A full disk leaves the earlier file as it was."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(data)
+        partial.replace(path)
+    except OSError as error:
+        if partial.is_file():
+            partial.unlink()
+        raise ToolError(f"cannot write {path}: {error.strerror}", Status.SYSTEM) from error
+
+
 def run_main(name: str, main: Callable[[], Status]) -> NoReturn:
     """Runs a script's `main`, and turns its failures into a message and an exit status."""
     try:

@@ -1,0 +1,75 @@
+"""The command line of `ninefold-report`."""
+
+import argparse
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from ninefold_tools.program import Status, run_main, write_whole
+from ninefold_tools.report.case_study import measure_case_study
+from ninefold_tools.report.content import Picture, Section
+from ninefold_tools.report.page import page_html
+from ninefold_tools.report.sections import build_sections
+from ninefold_tools.report.sources import SCHEMA, find_sources
+
+LONGEST_FILE_STEM = 80
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="ninefold-report",
+        description="Draws one HTML page, and each figure as SVG and PNG, from Ninefold's outputs.",
+    )
+    add = parser.add_argument
+    add("paths", metavar="PATH", type=Path, nargs="*", help="an output folder, a fields file, or saved JSON")
+    where = "where index.html and figures/ go (default: %(default)s); NAME.html names the page itself"
+    add("-o", "--output", metavar="DIR", type=Path, default=Path("out/report"), help=where)
+    add("--title", default="Ninefold report", help="the page's heading")
+    add("--case-study", action="store_true", help="first measure the case study here, into DIR/results")
+    add("--quick", action="store_true", help="with --case-study: small grids, to try it out")
+    add("--json", action="store_true", help="print the files written, as one JSON document")
+    arguments = parser.parse_args()
+    if not arguments.paths and not arguments.case_study:
+        parser.error("name at least one PATH, such as a run's output folder")
+    if arguments.quick and not arguments.case_study:
+        parser.error("--quick goes with --case-study")
+    return arguments
+
+
+def write_figures(sections: Sequence[Section], folder: Path) -> list[Path]:
+    paths = []
+    taken: set[str] = set()
+    for picture in (block for section in sections for block in section.blocks if isinstance(block, Picture)):
+        stem = base = re.sub(r"[^a-z0-9_]+", "-", picture.name.lower()).strip("-")[-LONGEST_FILE_STEM:]
+        repeat = 1
+        while stem in taken:
+            repeat += 1
+            stem = f"{base}-{repeat}"
+        taken.add(stem)
+        for file_type, data in picture.files.items():
+            paths.append(folder / f"{stem}.{file_type}")
+            write_whole(paths[-1], data)
+    return paths
+
+
+def main() -> Status:
+    arguments = parse_arguments()
+    output: Path = arguments.output
+    page = output if output.suffix == ".html" else output / "index.html"
+    figures = page.parent / "figures"
+
+    measured = measure_case_study(page.parent / "results", arguments.quick) if arguments.case_study else []
+    sections = build_sections(find_sources([*measured, *arguments.paths]))
+    files = write_figures(sections, figures)
+    write_whole(page, page_html(arguments.title, sections).encode(errors="replace"))
+
+    if arguments.json:
+        print(json.dumps({"schema": SCHEMA, "page": str(page), "results": [{"file": str(f)} for f in files]}))
+    else:
+        print(f"Wrote {page}" + (f", and its figures in {figures}" if files else ""))
+    return Status.OK
+
+
+if __name__ == "__main__":
+    run_main("ninefold-report", main)

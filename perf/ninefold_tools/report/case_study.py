@@ -1,0 +1,57 @@
+"""Measures the case study on this machine: the ladder, speed against size, and three microkernels."""
+
+import json
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from ninefold_tools.program import Status, ToolError, find_ninefold, write_whole
+
+PRECISIONS = ("fp64", "fp32")
+EXPERIMENTS = ("stream", "flops", "layout")
+
+# The ladder's grid lies well beyond the last-level cache.
+LADDER_SIDE = {"openmp": 4096, "cuda": 8192}
+SMALLEST_SIDE = 64
+QUICK_SIDE = 128
+
+
+def measure_case_study(folder: Path, quick: bool) -> list[Path]:
+    """Keeps each command's JSON in `folder`, and returns the files."""
+    backends = sorted({variant["backend"] for variant in json.loads(_ninefold(["variants"]))["results"]})
+    files = []
+    for backend in backends:
+        for name, arguments in _commands(backend, quick):
+            print(f"ninefold {shlex.join(arguments)}", file=sys.stderr, flush=True)
+            files.append(folder / f"{backend}-{name}.json")
+            write_whole(files[-1], _ninefold(arguments))
+    return files
+
+
+def _commands(backend: str, quick: bool) -> Iterator[tuple[str, list[str]]]:
+    side = QUICK_SIDE if quick else LADDER_SIDE[backend]
+    compare = ["compare", str(_benchmark_case()), "--backend", backend, "--output", "none"]
+    compare += ["--seconds", "0.01"] if quick else []
+    for precision in PRECISIONS:
+        rungs = ["--vary", "layout=aos,soa", "--vary", "pattern=split,pull,aa,blocked"]
+        yield f"ladder-{precision}", [*compare, "--precision", precision, "--size", f"{side}x{side}", *rungs]
+
+    sides = [SMALLEST_SIDE << doubling for doubling in range((side // SMALLEST_SIDE).bit_length())]
+    sizes = "size=" + ",".join(f"{side}x{side}" for side in sides)
+    yield "sizes", [*compare, "--layout", "soa", "--vary", "pattern=pull,aa,blocked", "--vary", sizes]
+    yield "micro", ["micro", *EXPERIMENTS, "--backend", backend, *(["--quick"] if quick else [])]
+
+
+def _benchmark_case() -> Path:
+    """inputs/ is beside the folder that holds this package: perf/, or share/ninefold/python/."""
+    return Path(__file__).resolve().parents[3] / "inputs" / "bench_cavity.ini"
+
+
+def _ninefold(arguments: list[str]) -> bytes:
+    done = subprocess.run([find_ninefold(), *arguments, "--json"], stdout=subprocess.PIPE, check=False)
+    if done.returncode != 0:
+        status = Status.CHECK_FAILED if done.returncode == Status.CHECK_FAILED else Status.SYSTEM
+        raise ToolError(f"`ninefold {arguments[0]}` ended with status {done.returncode}", status)
+    return done.stdout

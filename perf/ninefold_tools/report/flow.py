@@ -1,0 +1,144 @@
+"""Pictures of the flow: from a fields file, and an animation of a run's PNG frames."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import h5py
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from numpy.typing import NDArray
+from PIL import Image
+
+from ninefold_tools.report import style
+from ninefold_tools.report.content import Picture
+
+Array = NDArray[np.float64]
+
+MOST_SAMPLES_A_SIDE = 1400
+MOST_FRAMES = 100
+FRAME_PIXELS = 720
+FRAME_MILLISECONDS = 80
+SOLID_COLOUR = "#9a9a9a"
+
+
+@dataclass(frozen=True)
+class Flow:
+    step: int
+    x: Array
+    y: Array
+    ux: Array
+    uy: Array
+    solid: NDArray[np.bool_]
+    extent: tuple[float, float, float, float]
+    length_units: str
+    speed_units: str
+
+
+def read_flow(path: Path) -> Flow:
+    """Reads every nth cell of a large grid, so that memory stays small."""
+    with h5py.File(path, "r") as file:
+        stride_y, stride_x = (-(-cells // MOST_SAMPLES_A_SIDE) for cells in file["solid"].shape)
+        x, y = file["x"][:], file["y"][:]
+        velocity = np.stack([file["velocity"][row][::stride_x] for row in range(0, len(y), stride_y)])
+        return Flow(
+            step=int(file.attrs["step"]),
+            x=x[::stride_x],
+            y=y[::stride_y],
+            ux=velocity[..., 0].astype(np.float64),
+            uy=velocity[..., 1].astype(np.float64),
+            solid=np.stack([file["solid"][row][::stride_x] for row in range(0, len(y), stride_y)]) != 0,
+            extent=(0.0, float(x[0] + x[-1]), 0.0, float(y[0] + y[-1])),
+            length_units=_units(file["x"]),
+            speed_units=_units(file["velocity"]),
+        )
+
+
+def _units(dataset: h5py.Dataset) -> str:
+    units = dataset.attrs.get("units", "lattice units")
+    return style.literal(units.decode(errors="replace") if isinstance(units, bytes) else str(units))
+
+
+def flow_pictures(path: Path, name: str) -> list[Picture]:
+    flow = read_flow(path)
+    has_gradients = min(flow.ux.shape) > 1
+
+    speed = np.hypot(flow.ux, flow.uy)
+    axes = _show(flow, speed, "Speed", flow.speed_units, "viridis", (0.0, _percentile(speed, 100)))
+    if has_gradients and np.isfinite(speed).all() and speed.any():
+        _add_streamlines(axes, flow)
+    pictures = [style.render(axes, f"{name}-speed", "Speed, with streamlines. Solid cells are grey.")]
+
+    if has_gradients:
+        with np.errstate(all="ignore"):
+            vorticity = np.gradient(flow.uy, flow.x, axis=1) - np.gradient(flow.ux, flow.y, axis=0)
+        limit = _percentile(np.abs(vorticity), 97)
+        units = "1/s" if flow.speed_units == "m/s" else "1/step"
+        axes = _show(flow, vorticity, "Vorticity", units, "RdBu_r", (-limit, limit))
+        caption = "Vorticity: red turns anticlockwise. The strongest 3% of cells lie beyond the scale."
+        pictures.append(style.render(axes, f"{name}-vorticity", caption))
+    return pictures
+
+
+def _percentile(values: Array, percent: float) -> float:
+    """The end of a colour scale: positive, even for a flow at rest or one that has diverged."""
+    finite = values[np.isfinite(values)]
+    return (float(np.percentile(finite, percent) or finite.max()) if finite.size else 0.0) or 1.0
+
+
+def _show(
+    flow: Flow, values: Array, what: str, units: str, colours: str, limits: tuple[float, float]
+) -> Axes:
+    true_shape = flow.extent[3] / flow.extent[1]
+    shape = min(max(true_shape, 0.1), 1.5)
+    is_wide = shape < 0.6
+    axes = style.new_axes(
+        f"{what} at step {flow.step:,}",
+        f"x ({flow.length_units})",
+        f"y ({flow.length_units})",
+        height=1.7 + 5.6 * shape if is_wide else 0.9 + 4.5 * min(shape, 1.2),
+    )
+    axes.grid(visible=False)
+    placing = {"origin": "lower", "extent": flow.extent, "aspect": shape / true_shape}
+    image = axes.imshow(values, cmap=colours, vmin=limits[0], vmax=limits[1], **placing)
+    if flow.solid.any():
+        solid = np.where(flow.solid, 1.0, np.nan)
+        axes.imshow(solid, cmap=ListedColormap([SOLID_COLOUR]), zorder=3, **placing)
+    side = "bottom" if is_wide else "right"
+    bar = axes.figure.colorbar(image, location=side, aspect=35, label=f"{what} ({units})")
+    bar.ax.locator_params(nbins=5)
+    return axes
+
+
+def _add_streamlines(axes: Axes, flow: Flow) -> None:
+    # streamplot wants evenly spaced points, to a tolerance that rounded coordinates can miss.
+    x, y = (np.linspace(points[0], points[-1], len(points)) for points in (flow.x, flow.y))
+    shape = min(max(flow.extent[3] / flow.extent[1], 0.4), 1.0)
+    lines = {"color": "#ffffff99", "linewidth": 0.5, "arrowsize": 0.6, "density": (1.2, 1.2 * shape)}
+    axes.streamplot(x, y, flow.ux, flow.uy, **lines)
+    axes.axis(flow.extent)
+
+
+def saved_picture(path: Path, name: str) -> Picture:
+    return Picture(f"{name}-{path.stem}", f"The last step's {path.stem}.", {"png": path.read_bytes()})
+
+
+def animation(frames: Sequence[Path], name: str) -> Picture:
+    """Of a long series, every nth frame."""
+    chosen = frames[:: -(-len(frames) // MOST_FRAMES)]
+    images = [_small_frame(path) for path in chosen]
+    buffer = io.BytesIO()
+    images[0].save(
+        buffer, "GIF", save_all=True, append_images=images[1:], duration=FRAME_MILLISECONDS, loop=0
+    )
+    caption = f"{len(chosen)} frames, from {chosen[0].name} to {chosen[-1].name}."
+    return Picture(f"{name}-animation", caption, {"gif": buffer.getvalue()})
+
+
+def _small_frame(path: Path) -> Image.Image:
+    with Image.open(path) as image:
+        frame = image.convert("RGB")
+    frame.thumbnail((FRAME_PIXELS, FRAME_PIXELS))
+    return frame

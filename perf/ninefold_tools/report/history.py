@@ -1,0 +1,149 @@
+"""A run over time: speed and phases from perf.jsonl; forces, probes and the residual from monitor.csv."""
+
+import csv
+import json
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ninefold_tools.report import style
+from ninefold_tools.report.content import Picture
+
+PHASES = {"kernel": "Kernel", "halo": "Halo exchange", "monitor": "Monitoring", "io": "Output"}
+MOST_LINES = len(style.COLOURS)
+START_UP_SHARE = 0.2  # of a force history, which is left out of the vertical scale
+COLUMN = re.compile(r"(?P<name>.*?)(?: \[(?P<units>[^\[]*)\])?", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A figure of the columns that have one of these names, alone or after an obstacle's or probe's."""
+
+    name: str
+    title: str
+    quantity: str
+    endings: tuple[str, ...]
+    lattice_units: str = "lattice units"
+    is_force: bool = False
+
+
+COEFFICIENTS = Plot(
+    "coefficients", "Drag and lift", "Coefficient", ("cd", "cl"), "dimensionless", is_force=True
+)
+FORCES = Plot("forces", "Forces on the obstacles", "Force", ("fx", "fy"), is_force=True)
+RESIDUAL = Plot("residual", "Convergence", "Residual", ("residual",), "1/step")
+OTHER_PLOTS = (
+    Plot("probes", "Probes", "Velocity", ("ux", "uy")),
+    Plot("permeability", "Permeability", "Permeability", ("permeability",), "cells\N{SUPERSCRIPT TWO}"),
+    Plot("max-speed", "Largest speed", "Speed", ("max_speed",)),
+    RESIDUAL,
+)
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    units: str | None
+    values: list[float]
+
+
+def whole_lines(path: Path) -> list[str]:
+    """A run that is still going, or was killed, may have left half a line at the end."""
+    return path.read_text(encoding="utf-8", errors="replace").split("\n")[:-1]
+
+
+def perf_pictures(path: Path, name: str) -> list[Picture]:
+    records = [json.loads(line) for line in whole_lines(path)]
+    if not records:
+        return []
+    edges = [records[0]["step"] - records[0]["steps_run"], *(record["step"] for record in records)]
+
+    speed = _step_axes("Speed over the run", "Speed (MLUPS)")
+    speeds = [record["mlups"] or 0 for record in records]
+    speed.stairs(speeds, edges, baseline=None, color=style.BLUE, linewidth=1.5)
+    speed.set_ylim(0, 1.1 * max(speeds) or 1)
+    style.use_plain_numbers(speed.yaxis)
+
+    phases = _step_axes("Where the time went", "Share of the time (%)")
+    seconds = np.array([[record["seconds"].get(phase) or 0.0 for record in records] for phase in PHASES])
+    shares = 100 * seconds / np.maximum(seconds.sum(axis=0), 1e-300)
+    for share, top, label, colour in zip(
+        shares, shares.cumsum(axis=0), PHASES.values(), style.COLOURS, strict=False
+    ):
+        phases.stairs(top, edges, baseline=top - share, fill=True, color=colour, linewidth=0, label=label)
+    phases.set_ylim(0, 100)
+    style.legend_below(phases, columns=4)
+    return [
+        style.render(speed, f"{name}-mlups", "Million lattice updates a second, in each monitor interval."),
+        style.render(phases, f"{name}-phases", "The slowest rank's phases, in each monitor interval."),
+    ]
+
+
+def monitor_pictures(path: Path, name: str) -> list[Picture]:
+    columns = _read_columns(path)
+    if len(columns) < 2 or len(columns[0].values) < 2:
+        return []
+    pictures = []
+    for plot in (COEFFICIENTS if _columns_of(COEFFICIENTS, columns) else FORCES, *OTHER_PLOTS):
+        if chosen := _columns_of(plot, columns):
+            pictures.append(_draw(plot, columns[0].values, chosen, name))
+    return pictures
+
+
+def _read_columns(path: Path) -> list[Column]:
+    columns = []
+    for heading, *cells in zip(*csv.reader(whole_lines(path)), strict=True):
+        parts = COLUMN.fullmatch(heading)
+        assert parts, "the pattern matches any text"
+        columns.append(Column(parts["name"], parts["units"], [float(cell or "nan") for cell in cells]))
+    return columns
+
+
+def _columns_of(plot: Plot, columns: Sequence[Column]) -> list[Column]:
+    return [
+        column
+        for column in columns
+        if f"_{column.name}".endswith(tuple(f"_{ending}" for ending in plot.endings))
+        and any(value and math.isfinite(value) for value in column.values)
+    ]
+
+
+def _step_axes(title: str, y_label: str) -> Axes:
+    axes = style.new_axes(title, "Step", y_label, height=3.2)
+    axes.locator_params(axis="x", nbins=5, integer=True)
+    axes.margins(x=0)
+    style.use_plain_numbers(axes.xaxis)
+    return axes
+
+
+def _draw(plot: Plot, steps: Sequence[float], columns: Sequence[Column], name: str) -> Picture:
+    shown = columns[:MOST_LINES]
+    axes = _step_axes(plot.title, style.literal(f"{plot.quantity} ({shown[0].units or plot.lattice_units})"))
+    for index, column in enumerate(shown):
+        look = {"color": style.COLOURS[index], "linestyle": "--" if index % 2 else "-"}
+        axes.plot(steps, column.values, label=style.literal(column.name), **look)
+
+    caption = f"{plot.title}, from monitor.csv."
+    if len(columns) > len(shown):
+        caption += f" These are the first {len(shown)} of {len(columns)} columns."
+    if plot is RESIDUAL:
+        axes.set_yscale("log")
+    if plot.is_force and _scale_to_late_values(axes, shown):
+        caption += " The start-up may lie beyond the scale."
+    if len(plot.endings) > 1:
+        style.legend_below(axes, columns=4)
+    return style.render(axes, f"{name}-{plot.name}", caption)
+
+
+def _scale_to_late_values(axes: Axes, columns: Sequence[Column]) -> bool:
+    start = int(START_UP_SHARE * len(columns[0].values))
+    late = [value for column in columns for value in column.values[start:] if math.isfinite(value)]
+    margin = 0.25 * (max(late, default=0) - min(late, default=0))
+    if margin > 0:
+        axes.set_ylim(min(late) - margin, max(late) + margin)
+    return margin > 0

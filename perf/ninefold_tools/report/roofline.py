@@ -1,0 +1,124 @@
+"""The log-log roofline of each device and precision, with microkernels and solver variants on it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from matplotlib.axes import Axes
+
+from ninefold_tools.report import style
+from ninefold_tools.report.content import Block, Picture, as_text
+from ninefold_tools.report.sources import Kind, Source, reading
+from ninefold_tools.report.timing import Device, Timing, device_of, group_by
+
+PATTERN_COLOURS = {
+    "split": style.ORANGE,
+    "pull": style.BLUE,
+    "push": style.SKY,
+    "aa": style.GREEN,
+    "blocked": style.RED,
+}
+LAYOUT_MARKERS = {"aos": "s", "soa": "o", "aosoa": "D"}
+MARGIN = 1.6  # the factor by which the axes reach beyond all points
+
+CAPTION = (
+    "No kernel that works from main memory can lie above the black roof. Solver variants are placed by "
+    "their own count of bytes and operations, on the largest grid measured; a grid that fits in a cache may "
+    "exceed the roof."
+)
+
+
+@dataclass
+class Chart:
+    bandwidth_gbs: float = 0.0
+    peak_gflops: float = 0.0
+    microkernels: list[tuple[float, float]] = field(default_factory=list)  # intensity, GFLOP/s
+    timings: list[Timing] = field(default_factory=list)
+
+    def raise_roofs(self, bandwidth_gbs: float, peak_gflops: float) -> None:
+        self.bandwidth_gbs = max(self.bandwidth_gbs, bandwidth_gbs)
+        self.peak_gflops = max(self.peak_gflops, peak_gflops)
+
+
+Charts = defaultdict[tuple[Device, str], Chart]
+
+
+def roofline_blocks(sources: Sequence[Source], timings: Sequence[Timing]) -> list[Block]:
+    charts: Charts = defaultdict(Chart)
+    for timing in timings:
+        if timing.roofline.bytes_per_update and timing.roofline.flops_per_update:
+            chart = charts[timing.device, timing.precision]
+            chart.timings.append(timing)
+            chart.raise_roofs(timing.roofline.bandwidth_gbs, timing.roofline.peak_gflops)
+    for source in sources:
+        if source.kind is Kind.MICRO:
+            with reading(source.path):
+                _add_microkernels(charts, source)
+    return [
+        _draw(device, precision, chart)
+        for (device, precision), chart in charts.items()
+        if chart.bandwidth_gbs and (chart.timings or chart.microkernels)
+    ]
+
+
+def _add_microkernels(charts: Charts, source: Source) -> None:
+    """Their roofs serve only where no timing of the solver has brought its own."""
+    environment = source.document.get("environment") or {}
+    threads = source.document.get("machine", {}).get("threads", 1)
+    by_chart = group_by(
+        (result for result in source.document["results"] if result["backend"] != "mpi"),
+        lambda result: (device_of(environment, result["backend"], threads), result.get("precision", "fp64")),
+    )
+    for key, results in by_chart.items():
+        chart = charts[key]
+        streams = [result.get("gbs") or 0 for result in results if result["experiment"] == "stream"]
+        peaks = [result.get("gflops") or 0 for result in results if result["experiment"] == "flops"]
+        chart.raise_roofs(max(streams, default=0), max(peaks, default=0))
+        points = [(result.get("intensity"), result.get("gflops")) for result in results]
+        chart.microkernels += [(float(x), float(y)) for x, y in points if x and y]
+
+
+def _place(timing: Timing) -> tuple[float, float]:
+    flops = timing.roofline.flops_per_update
+    return flops / timing.roofline.bytes_per_update, timing.mlups * flops / 1e3
+
+
+def _draw(device: Device, precision: str, chart: Chart) -> Picture:
+    axes = style.new_axes(
+        f"{device.label}, {precision.upper()}",
+        "Arithmetic intensity (flop/byte)",
+        "Speed (GFLOP/s)",
+        height=4.0,
+    )
+    variants = group_by(chart.timings, lambda timing: timing.label).values()
+    shown = [max(timings, key=lambda timing: (timing.cells, timing.mlups)) for timings in variants]
+    for timing in sorted(shown, key=lambda timing: -timing.mlups):
+        axes.plot(
+            *_place(timing),
+            LAYOUT_MARKERS.get(timing.layout, "o"),
+            color=PATTERN_COLOURS.get(timing.pattern, style.INK),
+            markersize=9,
+            markeredgecolor="white",
+            zorder=4,
+            label=style.literal(f"{timing.label}: {as_text(timing.mlups)} MLUPS"),
+        )
+    if chart.microkernels:
+        axes.plot(*zip(*chart.microkernels, strict=True), ".", color=style.GREY, label="Microkernels")
+    _draw_roof(axes, chart, [*map(_place, shown), *chart.microkernels])
+    style.use_log_scales(axes)
+    style.legend_below(axes)
+    return style.render(axes, f"roofline-{device.backend}-{precision}", CAPTION)
+
+
+def _draw_roof(axes: Axes, chart: Chart, points: Sequence[tuple[float, float]]) -> None:
+    bandwidth, peak = chart.bandwidth_gbs, chart.peak_gflops
+    corners = [x for x, _ in points] + ([peak / bandwidth] if peak else [])
+    corners = sorted([min(corners) / MARGIN, *corners, max(corners) * MARGIN])
+    roof = [min(x * bandwidth, peak or float("inf")) for x in corners]
+    label = f"Roof: {as_text(bandwidth)} GB/s" + (f", {as_text(peak)} GFLOP/s" if peak else "")
+    axes.plot(corners, roof, color=style.INK, linewidth=2, label=label)
+
+    speeds = [*roof, *(y for _, y in points)]
+    floor = min(speeds) / MARGIN
+    axes.fill_between(corners, floor, roof, color=style.BLUE, alpha=0.06, linewidth=0)
+    axes.set(xlim=(corners[0], corners[-1]), ylim=(floor, max(speeds) * MARGIN))

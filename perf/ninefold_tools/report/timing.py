@@ -1,0 +1,121 @@
+"""One measured speed of the solver, whether a run or a comparison gave it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from ninefold_tools.program import Json
+from ninefold_tools.report.sources import Kind, Source, reading
+
+LAYOUT_NAMES = {"aos": "AoS", "soa": "SoA", "aosoa": "AoSoA"}
+
+Item = TypeVar("Item")
+Key = TypeVar("Key")
+
+
+def group_by(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+@dataclass(frozen=True)
+class Device:
+    """What was timed. Timings share a figure only where this is the same."""
+
+    backend: str
+    model: str
+    count: int  # of GPUs, or of threads
+
+    @property
+    def label(self) -> str:
+        model = self.model.replace("(R)", "").replace("(TM)", "").removesuffix(" Processor")
+        if self.backend == "cuda":
+            return model if self.count == 1 else f"{self.count} \N{MULTIPLICATION SIGN} {model}"
+        return f"{model}, {self.count} thread{'s' * (self.count != 1)}"
+
+
+def device_of(environment: Json, backend: str, threads: int) -> Device:
+    ranks = environment.get("ranks") or [{}]
+    if backend != "cuda":
+        return Device(backend, str(ranks[0].get("cpu") or "CPU"), threads * len(ranks))
+    gpus = {(rank.get("host"), (rank.get("gpu") or {}).get("bus_id")) for rank in ranks}
+    return Device(backend, str((ranks[0].get("gpu") or {}).get("name") or "GPU"), len(gpus))
+
+
+@dataclass(frozen=True)
+class Roofline:
+    """A figure that was not measured is 0."""
+
+    bandwidth_gbs: float
+    peak_gflops: float
+    bytes_per_update: float
+    flops_per_update: float
+    one_step_mlups: float
+    limit_mlups: float
+
+
+@dataclass(frozen=True)
+class Timing:
+    case: str
+    device: Device
+    precision: str
+    layout: str
+    pattern: str
+    depth: int
+    settings: dict[str, str]  # what a comparison varied
+    cells: int
+    mlups: float
+    low: float
+    high: float
+    roofline: Roofline
+    caches: dict[str, int]  # bytes by level, for the whole device
+
+    @property
+    def label(self) -> str:
+        return f"{LAYOUT_NAMES.get(self.layout, self.layout)} {self.pattern}"
+
+
+def timings_of(source: Source) -> list[Timing]:
+    document = source.document
+    with reading(source.path):
+        if source.kind is Kind.COMPARISON:
+            results = [result for result in document["results"] if result["mlups"]["median"]]
+            return [_timing(document, result, result["mlups"]) for result in results]
+        if source.kind is Kind.RUN and document.get("mlups"):
+            return [_timing(document, document, {"median": document["mlups"]})]
+    return []
+
+
+def _timing(document: Json, result: Json, mlups: Json) -> Timing:
+    environment = document.get("environment") or {}
+    variant, roofline = result["variant"], result.get("roofline") or {}
+    device = device_of(environment, str(variant["backend"]), int(result.get("threads") or 1))
+    return Timing(
+        case=str(document.get("case", "")),
+        device=device,
+        precision=str(variant["precision"]),
+        layout=str(variant["layout"]),
+        pattern=str(variant["pattern"]),
+        depth=int(variant.get("depth") or 1),
+        settings={key: str(value) for key, value in result.get("settings", {}).items()},
+        cells=int(result["grid"]["nx"]) * int(result["grid"]["ny"]),
+        mlups=float(mlups["median"]),
+        low=float(mlups.get("low") or mlups["median"]),
+        high=float(mlups.get("high") or mlups["median"]),
+        roofline=Roofline(**{key: float(roofline.get(key) or 0) for key in Roofline.__annotations__}),
+        caches=_caches(environment, device),
+    )
+
+
+def _caches(environment: Json, device: Device) -> dict[str, int]:
+    """L1 and L2 are taken to be private to a core, and L3 to be shared by all."""
+    if device.backend == "cuda":
+        gpu = (environment.get("ranks") or [{}])[0].get("gpu") or {}
+        sizes = {"L2": gpu.get("l2_bytes", 0) * device.count}
+    else:
+        level1, level2, level3 = environment.get("cache_bytes") or (0, 0, 0)
+        sizes = {"L1": level1 * device.count, "L2": level2 * device.count, "L3": level3}
+    return {level: int(size) for level, size in sizes.items() if size}
