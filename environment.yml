@@ -13,6 +13,7 @@ dependencies:
   - libhwloc
   - libpng
   - libtiff
+  - libxml2-devel  # hwloc.pc asks for it
   - zlib
   # ninefold-report and ninefold-scale
   - python >=3.10
