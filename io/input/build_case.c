@@ -45,8 +45,8 @@ static void build_grid(Document *document, Case *setup) {
     const Section *section = section_of(document, SECTION_GRID);
     store_fields(section, setup);
     bool has_image = false;
-    for (const Obstacle *obstacle = setup->obstacles; obstacle < setup->obstacles + setup->obstacle_count;
-         obstacle++) {
+    for (int i = 0; i < setup->obstacle_count; i++) {
+        const Obstacle *obstacle = &setup->obstacles[i];
         has_image |= obstacle->shape == SHAPE_IMAGE;
         if (obstacle->mask.solid) size_grid_from(&obstacle->mask, setup);
     }
