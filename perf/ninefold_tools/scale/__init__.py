@@ -1,0 +1,1 @@
+"""ninefold-scale: strong and weak scaling studies, measured and predicted."""

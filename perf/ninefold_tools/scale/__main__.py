@@ -1,0 +1,64 @@
+"""The program ninefold-scale."""
+
+import argparse
+import json
+import shlex
+import signal
+import sys
+from pathlib import Path
+
+from ninefold_tools.program import Status, ToolError, find_ninefold, run_main
+from ninefold_tools.scale.collect import collect
+from ninefold_tools.scale.design import design_study, make_folder
+from ninefold_tools.scale.launch import Launcher, default_launcher, require_launcher, run_all, write_batch
+from ninefold_tools.scale.options import parse_arguments
+from ninefold_tools.scale.study import SCHEMA, load_study
+from ninefold_tools.scale.table import format_study
+
+RESULTS_FILE = "scale.json"
+
+
+def report(folder: Path, arguments: argparse.Namespace) -> Status:
+    document = collect(load_study(folder), folder, arguments.network)
+    text = json.dumps(document, indent=2)
+    print(text if arguments.json else format_study(document), flush=True)
+    for note in document["notes"]:
+        print(f"ninefold-scale: warning: {note}", file=sys.stderr)
+    (folder / RESULTS_FILE).write_text(text + "\n")
+    print(f"To plot it: ninefold-report {shlex.quote(str(folder / RESULTS_FILE))}", file=sys.stderr)
+    if not document["hashes_agree"]:
+        raise ToolError("runs on the same grid ended with different state hashes", Status.CHECK_FAILED)
+    return Status.OK if document["complete"] or arguments.command == "collect" else Status.SYSTEM
+
+
+def start(arguments: argparse.Namespace) -> Status:
+    ninefold = find_ninefold()
+    study = design_study(arguments, ninefold)
+    launcher = Launcher(arguments.launcher or [default_launcher(arguments.batch)], ninefold, study)
+    if not arguments.batch:
+        require_launcher(launcher.words)
+    study.jobs()  # refuses a count that does not fit, before anything is written
+    folder = make_folder(study, arguments.output)
+    how_to_collect = f"ninefold-scale collect {shlex.quote(str(folder))}"
+    if arguments.batch:
+        submit = write_batch(launcher, folder, arguments.sbatch)
+        print(f"To submit the jobs: {shlex.quote(str(submit))}\nThen: {how_to_collect}", file=sys.stderr)
+        if arguments.json:
+            print(json.dumps({"schema": SCHEMA, "output": str(folder), "submit": str(submit), "results": []}))
+        return Status.OK
+    try:
+        run_all(launcher, folder)
+    except KeyboardInterrupt:
+        print(f"\nInterrupted. To see what was measured: {how_to_collect}", file=sys.stderr)
+        raise
+    return report(folder, arguments)
+
+
+def main() -> Status:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    arguments = parse_arguments()
+    return report(arguments.folder, arguments) if arguments.command == "collect" else start(arguments)
+
+
+if __name__ == "__main__":
+    run_main("ninefold-scale", main)
