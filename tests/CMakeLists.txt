@@ -35,7 +35,9 @@ add_library(ninefold_test_support STATIC ${sources})
 target_link_libraries(ninefold_test_support PUBLIC ninefold_core PkgConfig::CMOCKA)
 target_compile_definitions(ninefold_test_support PUBLIC "NINEFOLD_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 # cmocka 2 deprecates assertions whose successors cmocka 1 lacks.
-target_compile_definitions(ninefold_test_support PUBLIC CMOCKA_DISABLE_DEPRECATION_WARNINGS)
+if(CMOCKA_VERSION VERSION_GREATER_EQUAL 2)
+  target_compile_options(ninefold_test_support PUBLIC -Wno-deprecated-declarations)
+endif()
 
 function(ninefold_add_test_program name source)
   add_executable(${name} ${source})
