@@ -1,4 +1,5 @@
 // Stands in for this folder in a build without CUDA.
+#include "cuda/backend.h"
 #include "cuda/gpu.h"
 
 static const char no_cuda[] = "this build has no CUDA support: configure it with nvcc on the PATH";
@@ -15,4 +16,9 @@ Status gpu_select(int node_rank, GpuInfo *info, Error *error) {
 
 int64_t gpu_free_bytes(void) {
     return 0;
+}
+
+const Backend *cuda_backend(Precision precision) {
+    (void)precision;
+    return NULL;
 }

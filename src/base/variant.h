@@ -32,7 +32,7 @@ typedef struct {
     Precision precision;
     Isa isa;     // stays ISA_AUTO on a GPU
     int depth;   // steps per pass over memory; 1 for every pattern but `blocked`
-    int tile;    // width in cells of the tiles of `blocked`, margins included
+    int tile;    // the most cells that a tile of `blocked` is wide
     int threads; // per rank
     int ranks_x, ranks_y;
     Overlap overlap;

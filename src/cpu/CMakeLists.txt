@@ -1,1 +1,13 @@
 ninefold_add_folders(.)
+
+file(GLOB sources CONFIGURE_DEPENDS instance/*.c)
+foreach(isa IN LISTS NINEFOLD_ISAS)
+  foreach(precision fp64 fp32)
+    string(TOUPPER ${precision} PRECISION)
+    ninefold_add_instance(cpu_${isa}_${precision}
+      SOURCES ${sources}
+      DEFINITIONS NINEFOLD_INSTANCE=${isa}_${precision} NINEFOLD_${PRECISION} NINEFOLD_VECTOR_LANES
+      OPTIONS ${NINEFOLD_FLAGS_${isa}}
+      LIBRARIES OpenMP::OpenMP_C)
+  endforeach()
+endforeach()

@@ -4,6 +4,7 @@
 #include "base/case.h"
 #include "base/gpu_info.h"
 #include "kernel/patch.h"
+#include "kernel/tiling.h"
 #include "parallel/world.h"
 
 typedef struct {
@@ -11,6 +12,9 @@ typedef struct {
     Patch patch;     // this rank's
     GpuInfo gpu;     // this rank's, with BACKEND_CUDA
     int gpu_sharers; // ranks on that GPU, this one included
+    Tiling tilings[MAX_TILINGS]; // those that the trial chooses from
+    int tiling_count;
+
     int64_t memory_bytes; // all ranks together, host and GPU
     Error shortage;       // STATUS_SYSTEM, and why, where that much memory is not there
 } Plan;

@@ -1,0 +1,9 @@
+// Array of structures: a cell's nine populations lie together, so one direction is strided.
+#pragma once
+
+#include "base/numbers.h"
+#include "physics/lattice.h"
+
+INLINE int64_t aos_index(int64_t cell, int q) {
+    return cell * Q + q;
+}

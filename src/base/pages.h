@@ -1,0 +1,12 @@
+// Large arrays. They get huge pages where the system offers them, and no page exists until it is touched.
+#pragma once
+
+#include <stdint.h>
+
+enum { PAGE_BYTES = 4096 };
+
+// Returns zeroed memory that starts on a page, or NULL.
+void *pages_allocate(int64_t bytes);
+
+// Takes the size that was allocated. `pages` may be NULL.
+void pages_free(void *pages, int64_t bytes);

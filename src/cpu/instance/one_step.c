@@ -1,0 +1,134 @@
+// The sweeps that advance one step: every move in every layout, from one loop.
+#include <omp.h>
+
+#include "cpu/instance/lanes.h"
+#include "cpu/instance/lattice.h"
+
+typedef struct {
+    const Model *model;
+    Grid source, target;
+    Layout layout;
+    Move move;
+    int64_t step;
+} Pass;
+
+INLINE void update_open(const Pass *pass, const Collider *collider, Layout layout, Move move, int64_t cell) {
+    Lanes f[Q];
+    UNROLL
+    for (int q = 0; q < Q; q++)
+        f[q] = group_load(pass->source, layout, cell, read_slot(move_reads(move), q, 0));
+    if (move_collides(move)) collide(collider->kind, collider, f);
+    UNROLL
+    for (int q = 0; q < Q; q++) group_store(pass->target, layout, cell, write_slot(move, q, 0), f[q]);
+}
+
+// A group with links that bounce, and nothing else. Each direction takes both paths, and a mask chooses.
+INLINE void update_walled(const Pass *pass, Layout layout, Move move, int64_t cell, Links cut) {
+    const Links *links = pass->model->walls.links + cell;
+    Form form = move_reads(move);
+    Lanes f[Q];
+    UNROLL
+    for (int q = 0; q < Q; q++) {
+        f[q] = group_load(pass->source, layout, cell, read_slot(form, q, 0));
+        if (q == REST || form == FORM_ARRIVED || !(cut & link_cut(opposite(q)))) continue;
+        Lanes bounced = group_load(pass->source, layout, cell, read_slot(form, q, LINKS_CUT));
+        f[q] = choose(lanes_with(links, link_cut(opposite(q))), bounced, f[q]);
+    }
+    if (move_collides(move)) collide(pass->model->collider.kind, &pass->model->collider, f);
+    UNROLL
+    for (int q = 0; q < Q; q++) {
+        if (q != REST && move_scatters(move) && (cut & link_cut(q))) {
+            LaneMask bounces = lanes_with(links, link_cut(q));
+            group_store_where(pass->target, layout, cell, write_slot(move, q, 0), f[q], ~bounces);
+            group_store_where(pass->target, layout, cell, write_slot(move, q, LINKS_CUT), f[q], bounces);
+        } else {
+            group_store(pass->target, layout, cell, write_slot(move, q, 0), f[q]);
+        }
+    }
+}
+
+// Any group, cell by cell. Only the cells of `row` are updated.
+static void update_any(const Pass *pass, Box row, int64_t x) {
+    int64_t cell = patch_cell(&pass->model->patch, x, row.y0);
+    int first = (int)max64(row.x0 - x, 0);
+    int end = (int)min64(row.x1 - x, LANES);
+    Links links[LANES] = {0};
+    Lanes f[Q] = {0};
+    real one[Q];
+    for (int lane = first; lane < end; lane++) {
+        links[lane] = pass->model->walls.links[cell + lane];
+        cell_read(pass->source, pass->layout, move_reads(pass->move), cell + lane, links[lane], one);
+        for (int q = 0; q < Q; q++) f[q][lane] = one[q];
+    }
+    if (move_collides(pass->move)) collide_with_rules(pass->model, links, (Site){x, row.y0, pass->step}, f);
+    for (int lane = first; lane < end; lane++) {
+        for (int q = 0; q < Q; q++) one[q] = f[q][lane];
+        cell_write(pass->target, pass->layout, pass->move, cell + lane, links[lane], one);
+    }
+}
+
+INLINE void update_row(const Pass *shared, Layout layout, Move move, Box row) {
+    // Local copies, which the compiler knows that no store can change.
+    const Pass pass = *shared;
+    const Collider collider = pass.model->collider;
+    const WallMap walls = pass.model->walls;
+    int64_t cell_zero = patch_cell(&pass.model->patch, 0, row.y0);
+    int64_t first = cell_zero + row.x0;
+    int64_t end = cell_zero + row.x1;
+
+    for (int64_t cell = first - first % LANES; cell < end; cell += LANES) {
+        bool whole = cell >= first && cell + LANES <= end;
+        Links links = walls.terrain[(uint64_t)cell / SEGMENT] ? links_of_group(walls.links + cell) : 0;
+        if (whole && terrain_of(links) == TERRAIN_OPEN)
+            update_open(&pass, &collider, layout, move, cell);
+        else if (whole && terrain_of(links) == TERRAIN_WALLS)
+            update_walled(&pass, layout, move, cell, links);
+        else
+            update_any(shared, row, cell - cell_zero);
+    }
+}
+
+INLINE void update_row_in_layout(const Pass *pass, Layout layout, Box row) {
+    switch (pass->move) {
+    case MOVE_COLLIDE: update_row(pass, layout, MOVE_COLLIDE, row); break;
+    case MOVE_STREAM: update_row(pass, layout, MOVE_STREAM, row); break;
+    case MOVE_PUSH: update_row(pass, layout, MOVE_PUSH, row); break;
+    case MOVE_AA_EVEN: update_row(pass, layout, MOVE_AA_EVEN, row); break;
+    case MOVE_AA_ODD: update_row(pass, layout, MOVE_AA_ODD, row); break;
+    default: update_row(pass, layout, MOVE_PULL, row); break;
+    }
+}
+
+static void update_soa_row(const Pass *pass, Box row) {
+    update_row_in_layout(pass, LAYOUT_SOA, row);
+}
+
+static void update_aos_row(const Pass *pass, Box row) {
+    update_row_in_layout(pass, LAYOUT_AOS, row);
+}
+
+static void update_aosoa_row(const Pass *pass, Box row) {
+    update_row_in_layout(pass, LAYOUT_AOSOA, row);
+}
+
+void sweep_one_step(const CpuLattice *lattice, const Sweep *sweep) {
+    static void (*const updates[])(const Pass *, Box) = {
+        [LAYOUT_SOA] = update_soa_row, [LAYOUT_AOS] = update_aos_row, [LAYOUT_AOSOA] = update_aosoa_row};
+    Pass pass = {
+        .model = &lattice->model,
+        .source = lattice->grids[sweep->source],
+        .target = sweep_target(lattice, sweep->move, sweep->source),
+        .layout = lattice->base.layout,
+        .move = sweep->move,
+        .step = sweep->step,
+    };
+#pragma omp parallel num_threads(lattice->base.hardware.threads)
+    for (int i = 0; i < sweep->box_count; i++) {
+        Box box = sweep->boxes[i];
+#pragma omp for schedule(static) nowait
+        for (int64_t y = box.y0; y < box.y1; y++) {
+            updates[pass.layout](&pass, box_of(box.x0, y, box.x1, y + 1));
+            if (sweep->poll && omp_get_thread_num() == 0) sweep->poll(sweep->poll_context);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+// Reading, adjusting and writing one cell: the parts from which both back ends build their kernels.
+#pragma once
+
+#include "kernel/patch.h"
+#include "kernel/streaming.h"
+#include "layouts/layout.h"
+#include "physics/collision.h"
+#include "physics/macroscopic.h"
+#include "physics/walls.h"
+
+typedef struct {
+    real *values;
+    int64_t pitch, plane;
+} Grid;
+
+static inline Grid grid_over(const Patch *patch, void *memory) {
+    Grid grid = {(real *)memory, patch->pitch, layout_plane(patch->size)};
+    return grid;
+}
+
+// All that a kernel knows of the case. Its pointers lead to the back end's own memory.
+typedef struct {
+    Patch patch;
+    WallMap walls;
+    Collider collider;
+    SideRules rules;
+} Model;
+
+static inline Model model_for(const Case *setup, const Patch *patch, const WallMap *walls) {
+    Model model = {*patch, *walls, collider_for(&setup->fluid), side_rules_for(setup)};
+    return model;
+}
+
+INLINE real *grid_slot(Grid grid, Layout layout, int64_t cell, Slot slot) {
+    return grid.values + layout_index(layout, cell + slot.dy * grid.pitch + slot.dx, slot.q, grid.plane);
+}
+
+INLINE real *grid_own(Grid grid, Layout layout, int64_t cell, int q) {
+    return grid_slot(grid, layout, cell, slot_at(0, 0, q));
+}
+
+// Gets the populations that are about to collide.
+INLINE void cell_read(Grid grid, Layout layout, Form form, int64_t cell, Links links, real f[Q]) {
+    UNROLL
+    for (int q = 0; q < Q; q++) f[q] = *grid_slot(grid, layout, cell, read_slot(form, q, links));
+}
+
+// The same where the layout and form are not constants. Most cells take one of the short ways.
+INLINE void cell_read_any(Grid grid, Layout layout, Form form, int64_t cell, Links links, real f[Q]) {
+    bool plain = layout == LAYOUT_SOA && !(links & LINKS_CUT);
+    if (plain && form == FORM_DEPARTING)
+        cell_read(grid, LAYOUT_SOA, FORM_DEPARTING, cell, 0, f);
+    else if (form == FORM_ARRIVED)
+        cell_read(grid, layout, FORM_ARRIVED, cell, 0, f);
+    else
+        cell_read(grid, layout, form, cell, links, f);
+}
+
+INLINE void cell_write(Grid grid, Layout layout, Move move, int64_t cell, Links links, const real f[Q]) {
+    UNROLL
+    for (int q = 0; q < Q; q++) *grid_slot(grid, layout, cell, write_slot(move, q, links)) = f[q];
+}
+
+// For a cell with LINKS_ADJUSTED, after its collision.
+INLINE void cell_adjust(const Model *model, Links links, Site site, const real arrived[Q], real f[Q]) {
+    const CurvedWall *wall = model->walls.curved;
+    if (links & LINKS_CURVED) wall += model->walls.curved_index[patch_cell(&model->patch, site.x, site.y)];
+    apply_wall_rules(&model->rules, links, wall, site, arrived, f);
+}
+
+#ifndef NINEFOLD_VECTOR_LANES
+INLINE void cell_collide(const Model *model, Operator kind, Links links, Site site, real f[Q]) {
+    real arrived[Q];
+    UNROLL
+    for (int q = 0; q < Q; q++) arrived[q] = f[q];
+    collide(kind, &model->collider, f);
+    if (links & LINKS_ADJUSTED) cell_adjust(model, links, site, arrived, f);
+}
+#endif
+
+INLINE real resting_population(int q) {
+    return (real)(weight(q) * resting_excess(REAL_PRECISION));
+}
+
+// Ghost cells are plain copies of a cell's own slots, whatever form those are in.
+INLINE void cell_pack(Grid grid, Layout layout, int64_t cell, real slots[Q]) {
+    UNROLL
+    for (int q = 0; q < Q; q++) slots[q] = *grid_own(grid, layout, cell, q);
+}
+
+INLINE void cell_unpack(Grid grid, Layout layout, int64_t cell, const real slots[Q]) {
+    UNROLL
+    for (int q = 0; q < Q; q++) *grid_own(grid, layout, cell, q) = slots[q];
+}
+
+INLINE void cell_copy(Grid grid, Layout layout, int64_t from, int64_t to) {
+    real slots[Q];
+    cell_pack(grid, layout, from, slots);
+    cell_unpack(grid, layout, to, slots);
+}
+
+// What solid cells hold differs between variants, so it neither leaves nor enters a lattice.
+INLINE void cell_export(Grid grid, Layout layout, Form form, int64_t cell, Links links, real f[Q]) {
+    cell_read_any(grid, layout, form, cell, links, f);
+    if (links & LINKS_SOLID)
+        for (int q = 0; q < Q; q++) f[q] = 0;
+}
+
+INLINE void cell_import(Grid grid, Layout layout, int64_t cell, Links links, const real f[Q]) {
+    UNROLL
+    for (int q = 0; q < Q; q++)
+        *grid_own(grid, layout, cell, q) = (links & LINKS_SOLID) ? resting_population(q) : f[q];
+}

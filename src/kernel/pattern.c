@@ -1,0 +1,30 @@
+#include "kernel/pattern.h"
+
+Move pattern_next_move(Pattern pattern, Form form) {
+    bool arrived = form == FORM_ARRIVED;
+    switch (pattern) {
+    case PATTERN_SPLIT: return arrived ? MOVE_COLLIDE : MOVE_STREAM;
+    case PATTERN_PUSH: return MOVE_PUSH;
+    case PATTERN_AA: return arrived ? MOVE_AA_EVEN : MOVE_AA_ODD;
+    case PATTERN_BLOCKED: return arrived ? MOVE_COLLIDE : MOVE_BLOCKED;
+    default: return arrived ? MOVE_COLLIDE : MOVE_PULL;
+    }
+}
+
+int pattern_grids(Pattern pattern) {
+    return pattern == PATTERN_AA ? 1 : 2;
+}
+
+bool move_needs_ghosts(Move move) {
+    return move_reads(move) != FORM_ARRIVED || move_scatters(move);
+}
+
+// A move that scatters also updates the first layer of ghosts, which saves sending their results back.
+// In `aa` that layer reads a second one; in `push` it only writes there.
+int pattern_halo_depth(Pattern pattern, int depth) {
+    return pattern == PATTERN_AA ? 2 : depth;
+}
+
+int pattern_ghost_layers(Pattern pattern, int depth) {
+    return pattern == PATTERN_PUSH ? 2 : pattern_halo_depth(pattern, depth);
+}

@@ -1,0 +1,19 @@
+// The streaming patterns, as cycles of moves.
+#pragma once
+
+#include "base/variant.h"
+#include "kernel/streaming.h"
+
+// The move that a pattern makes from this form. Every pattern can start from FORM_ARRIVED.
+Move pattern_next_move(Pattern pattern, Form form);
+
+int pattern_grids(Pattern pattern);
+
+// Whether a move needs its ghost cells up to date.
+bool move_needs_ghosts(Move move);
+
+// The layers of ghost cells that an exchange fills.
+int pattern_halo_depth(Pattern pattern, int depth);
+
+// The layers of ghost cells that a patch must have.
+int pattern_ghost_layers(Pattern pattern, int depth);

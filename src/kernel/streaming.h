@@ -1,0 +1,78 @@
+// Streaming only moves values. This file says where to; docs/architecture.md has the pictures.
+#pragma once
+
+#include "physics/links.h"
+
+// What a grid's slot (cell, q) holds between two sweeps.
+typedef enum {
+    FORM_ARRIVED,   // the cell's population q, about to collide: the canonical form
+    FORM_DEPARTING, // the cell's population q, about to stream
+    FORM_REVERSED,  // the cell's population opposite(q), about to stream
+} Form;
+
+// One sweep over the cells. A pattern is a cycle of these.
+typedef enum {
+    MOVE_COLLIDE,
+    MOVE_STREAM,
+    MOVE_PULL,
+    MOVE_PUSH,
+    MOVE_AA_EVEN,
+    MOVE_AA_ODD,
+    MOVE_BLOCKED
+} Move;
+
+INLINE Form move_reads(Move move) {
+    if (move == MOVE_COLLIDE || move == MOVE_PUSH || move == MOVE_AA_EVEN) return FORM_ARRIVED;
+    return move == MOVE_AA_ODD ? FORM_REVERSED : FORM_DEPARTING;
+}
+
+INLINE Form move_writes(Move move) {
+    if (move == MOVE_STREAM || move == MOVE_PUSH || move == MOVE_AA_ODD) return FORM_ARRIVED;
+    return move == MOVE_AA_EVEN ? FORM_REVERSED : FORM_DEPARTING;
+}
+
+INLINE bool move_collides(Move move) {
+    return move != MOVE_STREAM;
+}
+
+// Such a move writes into the cell's neighbours.
+INLINE bool move_scatters(Move move) {
+    return move == MOVE_PUSH || move == MOVE_AA_ODD;
+}
+
+// Each cell of such a move writes exactly the slots that it read.
+INLINE bool move_is_in_place(Move move) {
+    return move == MOVE_COLLIDE || move == MOVE_AA_EVEN || move == MOVE_AA_ODD;
+}
+
+// A place in a grid, relative to some cell.
+typedef struct {
+    int dx, dy, q;
+} Slot;
+
+INLINE Slot slot_at(int dx, int dy, int q) {
+    Slot slot = {dx, dy, q};
+    return slot;
+}
+
+// Where and as what the population that departs in direction q arrives.
+INLINE Slot destination(int q, Links links) {
+    if (q == REST || !(links & link_cut(q))) return slot_at(cx(q), cy(q), q);
+    if (links & link_mirrors_x(q)) return slot_at(0, cy(q), flip_x(q));
+    if (links & link_mirrors_y(q)) return slot_at(cx(q), 0, flip_y(q));
+    return slot_at(0, 0, opposite(q));
+}
+
+// Where a cell finds the population that arrives as q. Every path can be walked backwards, so it came from
+// where the opposite one goes.
+INLINE Slot read_slot(Form form, int q, Links links) {
+    if (form == FORM_ARRIVED) return slot_at(0, 0, q);
+    Slot origin = destination(opposite(q), links);
+    return form == FORM_REVERSED ? origin : slot_at(origin.dx, origin.dy, opposite(origin.q));
+}
+
+// Where a move puts a cell's population q.
+INLINE Slot write_slot(Move move, int q, Links links) {
+    if (move_scatters(move)) return destination(q, links);
+    return slot_at(0, 0, move_writes(move) == FORM_REVERSED ? opposite(q) : q);
+}

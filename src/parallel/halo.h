@@ -1,0 +1,34 @@
+// The exchange of ghost cells. It is split in two, so that work can go on while the messages travel.
+#pragma once
+
+#include "parallel/halo_map.h"
+#include "parallel/world.h"
+
+typedef struct {
+    MPI_Comm ranks;
+    const Backend *backend;
+    Lattice *lattice;
+    HaloMap map;
+    Box sheltered; // the cells whose update needs no message; it extends past the other sides of the patch
+    size_t cell_bytes;
+    MPI_Datatype cell_type;
+    MPI_Request *requests;
+    int grid;
+    enum { HALO_PACKING, HALO_TRAVELLING, HALO_ARRIVED } progress;
+    double exposed_seconds; // spent on messages while no update ran
+} Halo;
+
+Status halo_create(const World *world, const ProcessGrid *grid, const Variant *variant,
+                   const Backend *backend, Lattice *lattice, Halo *halo, Error *error);
+void halo_free(Halo *halo);
+
+static inline bool halo_has_messages(const Halo *halo) {
+    return halo->map.neighbour_count > 0;
+}
+
+// Between these two, only sheltered cells may be updated.
+void halo_begin(Halo *halo, int grid);
+void halo_finish(Halo *halo);
+
+// Keeps a begun exchange moving. It takes a Halo, and suits Sweep.poll.
+void halo_poll(void *context);

@@ -1,0 +1,84 @@
+#include "parallel/halo_map.h"
+
+#include <stdlib.h>
+
+// Counts the box's cells, and lists them too once the list has its memory.
+static void append_box(CellList *list, const Patch *patch, Box box) {
+    if (!list->cells) {
+        list->count += box_cells(box);
+        return;
+    }
+    for (int64_t y = box.y0; y < box.y1; y++)
+        for (int64_t x = box.x0; x < box.x1; x++) list->cells[list->count++] = patch_cell(patch, x, y);
+}
+
+// Lists the ghosts of `receiver` that are images of cells of `sender`: where the receiver has them in
+// `ghosts`, and where the sender has them in `sources`. Either may be NULL. Both ranks get the same order.
+static void append_images(const ProcessGrid *grid, const Patch *patch, int depth, Box sender, Box receiver,
+                          CellList *sources, CellList *ghosts) {
+    int64_t turns_x = grid->periodic_x ? divide_up(depth, grid->nx) : 0;
+    int64_t turns_y = grid->periodic_y ? divide_up(depth, grid->ny) : 0;
+    for (int64_t dy = -turns_y * grid->ny; dy <= turns_y * grid->ny; dy += grid->ny) {
+        for (int64_t dx = -turns_x * grid->nx; dx <= turns_x * grid->nx; dx += grid->nx) {
+            Box image = box_shift(sender, dx, dy);
+            if (box_equals(image, receiver)) continue;
+            Box shared = box_intersect(image, box_grow(receiver, depth));
+            if (sources) append_box(sources, patch, box_shift(shared, -dx, -dy));
+            if (ghosts) append_box(ghosts, patch, shared);
+        }
+    }
+}
+
+static void list_cells(const ProcessGrid *grid, int rank, const Patch *patch, int depth, Wrap wrap,
+                       HaloMap *map) {
+    HaloCells *cells = &map->cells;
+    map->neighbour_count = 0;
+    if (box_is_empty(patch->owned)) return;
+    for (int other = 0; other < grid->ranks_x * grid->ranks_y; other++) {
+        Box theirs = process_grid_box(grid, other);
+        if (box_is_empty(theirs)) continue;
+        if (other == rank && wrap == WRAP_COPY) {
+            append_images(grid, patch, depth, theirs, theirs, &cells->wrap_from, &cells->wrap_to);
+            continue;
+        }
+        Neighbour neighbour = {
+            .rank = other, .first_sent = cells->outgoing.count, .first_received = cells->incoming.count};
+        append_images(grid, patch, depth, patch->owned, theirs, &cells->outgoing, NULL);
+        append_images(grid, patch, depth, theirs, patch->owned, NULL, &cells->incoming);
+        neighbour.sent = cells->outgoing.count - neighbour.first_sent;
+        neighbour.received = cells->incoming.count - neighbour.first_received;
+        if (neighbour.sent == 0) continue;
+        if (map->neighbours) map->neighbours[map->neighbour_count] = neighbour;
+        map->neighbour_count++;
+    }
+}
+
+static bool allocate_counted(CellList *list) {
+    list->cells = calloc((size_t)list->count + 1, sizeof *list->cells);
+    list->count = 0;
+    return list->cells != NULL;
+}
+
+Status halo_map_create(const ProcessGrid *grid, int rank, const Patch *patch, int depth, Wrap wrap,
+                       HaloMap *map, Error *error) {
+    *map = (HaloMap){0};
+    HaloCells *cells = &map->cells;
+    list_cells(grid, rank, patch, depth, wrap, map);
+    map->neighbours = calloc((size_t)map->neighbour_count + 1, sizeof *map->neighbours);
+    if (!map->neighbours || !allocate_counted(&cells->outgoing) || !allocate_counted(&cells->incoming) ||
+        !allocate_counted(&cells->wrap_from) || !allocate_counted(&cells->wrap_to)) {
+        halo_map_free(map);
+        return fail_no_memory(error, "the lists of ghost cells");
+    }
+    list_cells(grid, rank, patch, depth, wrap, map);
+    return STATUS_OK;
+}
+
+void halo_map_free(HaloMap *map) {
+    free(map->cells.outgoing.cells);
+    free(map->cells.incoming.cells);
+    free(map->cells.wrap_from.cells);
+    free(map->cells.wrap_to.cells);
+    free(map->neighbours);
+    *map = (HaloMap){0};
+}

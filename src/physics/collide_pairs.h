@@ -1,0 +1,84 @@
+// BGK and TRT without a force, in as few operations as we know: 49 for BGK, which bounds `blocked`.
+#pragma once
+
+#include "physics/lattice.h"
+#include "physics/rates.h"
+#include "physics/real.h"
+
+typedef struct {
+    real omega;
+    real two_over_omega;
+    real keep_rest;      // 1 - omega
+    real keep, exchange; // a moving population's share of itself and of its opposite
+    real axis, diagonal; // 3 w times the odd rate
+} PairRates;
+
+// Rounds a rate so that sums of such rates, up to 2, are exact.
+static inline real summable_rate(double rate) {
+    double unit = REAL_PRECISION == PRECISION_FP32 ? 0x1p-23 : 0x1p-52;
+    return (real)(rint(rate / unit) * unit);
+}
+
+// The rounded coefficients add up exactly as the true ones do. If they did not, each step would lose the
+// same sliver of mass or momentum, and FP32 would drift.
+static inline PairRates pair_rates_for(const Fluid *fluid) {
+    Rates rates = rates_for(fluid);
+    PairRates pairs;
+    pairs.omega = summable_rate(rates.shear);
+    pairs.two_over_omega = 2 / pairs.omega;
+    pairs.keep_rest = 1 - pairs.omega;
+    pairs.exchange = summable_rate((rates.third.value - rates.shear) / 2);
+    pairs.keep = pairs.keep_rest - pairs.exchange;
+    real odd_rate = pairs.omega + 2 * pairs.exchange;
+    pairs.axis = odd_rate / 3;
+    pairs.diagonal = (odd_rate - 2 * pairs.axis) / 4;
+    return pairs;
+}
+
+// `target` is the equilibrium, its even and odd parts already multiplied by their rates.
+INLINE Lanes relax_towards(bool two_rates, const PairRates *rates, const Lanes f[Q], int q, Lanes target) {
+    if (two_rates) target = fused(all(rates->exchange), f[opposite(q)], target);
+    return fused(all(rates->keep), f[q], target);
+}
+
+INLINE void collide_pairs(bool two_rates, const PairRates *rates, Lanes f[Q]) {
+    Lanes northward = f[NORTH] + (f[NORTH_EAST] + f[NORTH_WEST]);
+    Lanes southward = f[SOUTH] + (f[SOUTH_EAST] + f[SOUTH_WEST]);
+    Lanes excess = (northward + southward) + (f[REST] + (f[EAST] + f[WEST])); // density - 1
+    Lanes jx = (f[EAST] - f[WEST]) + ((f[NORTH_EAST] - f[NORTH_WEST]) + (f[SOUTH_EAST] - f[SOUTH_WEST]));
+    Lanes jy = northward - southward;
+
+    // v is the velocity times omega / 2, the factor of every quadratic term below.
+    Lanes scale = reciprocal(fused(all(rates->two_over_omega), excess, all(rates->two_over_omega)));
+    Lanes vx = jx * scale;
+    Lanes vy = jy * scale;
+    Lanes energy = fused(jx, vx, jy * vy);
+    Lanes isotropic = fused(all(-3), energy, all(rates->omega) * excess);
+    Lanes ninth = isotropic * all((real)1 / 9);
+
+    Lanes target[Q];
+    target[REST] = fused(all(-5), ninth, isotropic); // what the other eight leave of it
+    Lanes along_x = fused(jx, vx, ninth);
+    Lanes along_y = fused(jy, vy, ninth);
+    target[EAST] = fused(all(rates->axis), jx, along_x);
+    target[WEST] = fused(-all(rates->axis), jx, along_x);
+    target[NORTH] = fused(all(rates->axis), jy, along_y);
+    target[SOUTH] = fused(-all(rates->axis), jy, along_y);
+
+    Lanes corners = ninth + energy;
+    Lanes rising = all(rates->diagonal) * jy;
+    Lanes upper = fused(all((real)0.25), corners, rising);
+    Lanes lower = fused(all((real)0.25), corners, -rising);
+    Lanes upper_tilt = fused(all((real)0.5), vy, all(rates->diagonal));
+    Lanes lower_tilt = fused(-all((real)0.5), vy, all(rates->diagonal));
+    target[NORTH_EAST] = fused(jx, upper_tilt, upper);
+    target[NORTH_WEST] = fused(-jx, upper_tilt, upper);
+    target[SOUTH_EAST] = fused(jx, lower_tilt, lower);
+    target[SOUTH_WEST] = fused(-jx, lower_tilt, lower);
+
+    f[REST] = fused(all(rates->keep_rest), f[REST], target[REST]);
+    UNROLL
+    for (int q = EAST; q < Q; q++) target[q] = relax_towards(two_rates, rates, f, q, target[q]);
+    UNROLL
+    for (int q = EAST; q < Q; q++) f[q] = target[q];
+}

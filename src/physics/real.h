@@ -1,0 +1,29 @@
+// The arithmetic that the physics is written in. A file that includes this is compiled once per precision:
+// `real` is float or double, and `Lanes` is one real on a GPU and a vector of them on a CPU.
+// Every operation here rounds as IEEE 754 says, which is why all back ends give the same bits.
+#pragma once
+
+#include <math.h>
+
+#include "base/inline.h"
+#include "base/variant.h"
+
+#ifdef NINEFOLD_FP32
+typedef float real;
+#define REAL_PRECISION PRECISION_FP32
+#define REAL_FUNCTION(name) name##f
+#else
+typedef double real;
+#define REAL_PRECISION PRECISION_FP64
+#define REAL_FUNCTION(name) name
+#endif
+
+INLINE real real_fused(real a, real b, real c) {
+    return REAL_FUNCTION(fma)(a, b, c);
+}
+
+#ifdef NINEFOLD_VECTOR_LANES
+#include "physics/real_vector.h"
+#else
+#include "physics/real_scalar.h"
+#endif

@@ -1,0 +1,52 @@
+// Lanes as the widest vector of the instruction set being compiled for. Included by real.h only.
+#pragma once
+
+#if defined(__AVX512F__)
+#define LANES_BYTES 64
+#define INTRINSIC_OF_WIDTH(name) _mm512_##name
+#elif defined(__AVX2__) && defined(__FMA__)
+#define LANES_BYTES 32
+#define INTRINSIC_OF_WIDTH(name) _mm256_##name
+#endif
+
+#ifdef LANES_BYTES
+#include <immintrin.h>
+#ifdef NINEFOLD_FP32
+#define INTRINSIC(name) INTRINSIC_OF_WIDTH(name##_ps)
+#else
+#define INTRINSIC(name) INTRINSIC_OF_WIDTH(name##_pd)
+#endif
+enum { LANES = LANES_BYTES / sizeof(real) };
+#else
+enum { LANES = 1 };
+#endif
+
+typedef real Lanes __attribute__((vector_size(LANES * sizeof(real))));
+
+INLINE Lanes all(real value) {
+#ifdef INTRINSIC
+    return INTRINSIC(set1)(value);
+#else
+    return (Lanes){value};
+#endif
+}
+
+INLINE Lanes fused(Lanes a, Lanes b, Lanes c) {
+#ifdef INTRINSIC
+    return INTRINSIC(fmadd)(a, b, c);
+#else
+    return all(real_fused(a[0], b[0], c[0]));
+#endif
+}
+
+INLINE Lanes square_root(Lanes x) {
+#ifdef INTRINSIC
+    return INTRINSIC(sqrt)(x);
+#else
+    return all(REAL_FUNCTION(sqrt)(x[0]));
+#endif
+}
+
+INLINE Lanes reciprocal(Lanes x) {
+    return all(1) / x;
+}

@@ -1,0 +1,145 @@
+// The arithmetic of the boundaries. Right after its collision a cell adjusts the populations that are about
+// to bounce or mirror, from its own values alone, so these rules hold in every streaming pattern.
+#pragma once
+
+#include "base/case.h"
+#include "physics/links.h"
+#include "physics/real.h"
+
+typedef struct {
+    bool holds_pressure, parabolic;
+    real excess; // the density that a pressure side holds, less 1
+    real ux, uy; // of a moving wall or an inlet
+    real inverse_length;
+    int64_t length, ramp;
+    double inverse_ramp;
+} SideRule;
+
+typedef struct {
+    SideRule sides[SIDE_COUNT];
+} SideRules;
+
+// Where and when a cell collides.
+typedef struct {
+    int64_t x, y, step;
+} Site;
+
+INLINE bool side_is_vertical(int side) {
+    return side == SIDE_LEFT || side == SIDE_RIGHT;
+}
+
+// The sign of the side's outward normal.
+INLINE int side_sign(int side) {
+    return side == SIDE_RIGHT || side == SIDE_TOP ? 1 : -1;
+}
+
+static inline SideRules side_rules_for(const Case *setup) {
+    SideRules rules;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const Boundary *boundary = &setup->boundaries[side];
+        bool inlet = boundary->type == BOUNDARY_INLET;
+        real across = (real)(inlet ? -side_sign(side) * boundary->velocity : 0);
+        real along = (real)(inlet ? 0 : boundary->velocity);
+        SideRule *rule = &rules.sides[side];
+        rule->holds_pressure = boundary->type == BOUNDARY_PRESSURE;
+        rule->parabolic = inlet && boundary->profile == PROFILE_PARABOLIC;
+        rule->excess = (real)(boundary->density - 1);
+        rule->ux = side_is_vertical(side) ? across : along;
+        rule->uy = side_is_vertical(side) ? along : across;
+        rule->length = side_is_vertical(side) ? setup->ny : setup->nx;
+        rule->inverse_length = 1 / (real)rule->length;
+        rule->ramp = max64(boundary->ramp, 1);
+        rule->inverse_ramp = 1 / (double)rule->ramp;
+    }
+    return rules;
+}
+
+// The bit that puts link q under this side's rule, or 0 if q does not point at the side.
+INLINE Links side_link(int side, int q) {
+    if (side_is_vertical(side)) return cx(q) == side_sign(side) ? link_rule_x(q) : 0;
+    return cy(q) == side_sign(side) ? link_rule_y(q) : 0;
+}
+
+INLINE Links side_links(int side) {
+    Links links = 0;
+    UNROLL
+    for (int q = EAST; q < Q; q++) links |= side_link(side, q);
+    return links;
+}
+
+// Multiplies the speeds at which a cell's three links cross a parabolic inlet: half a cell before its centre,
+// at it, and after it. The links' weights are Simpson's, so the flux is exact.
+INLINE void shape_parabola(const SideRule *rule, int64_t cell, real speeds[3]) {
+    while (cell < 0) cell += rule->length; // a ghost cell beyond a periodic side
+    while (cell >= rule->length) cell -= rule->length;
+    UNROLL
+    for (int i = 0; i < 3; i++) {
+        real position = ((real)cell + (real)i / 2) * rule->inverse_length;
+        speeds[i] *= 6 * position * (1 - position);
+    }
+}
+
+INLINE void add_side_momentum(const SideRule *rule, int side, Links links, Site site, real f[Q]) {
+    real ramped = site.step >= rule->ramp ? 1 : (real)(((double)site.step + 0.5) * rule->inverse_ramp);
+    real speeds[3] = {ramped, ramped, ramped};
+    if (rule->parabolic) shape_parabola(rule, side_is_vertical(side) ? site.y : site.x, speeds);
+    UNROLL
+    for (int q = EAST; q < Q; q++) {
+        if (!(links & side_link(side, q))) continue;
+        real outward = (real)cx(q) * rule->ux + (real)cy(q) * rule->uy;
+        real speed = speeds[1 + (side_is_vertical(side) ? cy(q) : cx(q))];
+        f[q] = real_fused((real)(-6 * weight(q)) * outward, speed, f[q]);
+    }
+}
+
+// Beyond a pressure side lies a copy of the cell, with the density that puts the side's half-way between
+// them.
+INLINE void hold_side_pressure(const SideRules *rules, int side, Links links, const real collided[Q],
+                               real f[Q]) {
+    real excess = 0;
+    UNROLL
+    for (int q = 0; q < Q; q++) excess += collided[q];
+    UNROLL
+    for (int q = EAST; q < Q; q++) {
+        if (!(links & side_link(side, q))) continue;
+        real held = rules->sides[side].excess;
+        real returning = collided[side_is_vertical(side) ? flip_x(q) : flip_y(q)];
+        if (!side_is_vertical(side) && (links & link_rule_x(q))) { // the corner of two pressure sides
+            held = (held + rules->sides[cx(q) < 0 ? SIDE_LEFT : SIDE_RIGHT].excess) / 2;
+            returning = collided[opposite(q)];
+        }
+        f[q] = real_fused((real)(2 * weight(q)), held - excess, returning);
+    }
+}
+
+// The rule of curved_wall_weight(). The rest population takes up the mass that it would make or lose.
+INLINE void interpolate_curved(const CurvedWall *wall, const real arrived[Q], const real collided[Q],
+                               real f[Q]) {
+    real gained = 0;
+    UNROLL
+    for (int q = EAST; q < Q; q++) {
+        real share = (real)wall->weights[q - 1];
+        real damping = 2 * REAL_FUNCTION(fabs)(share) * (arrived[opposite(q)] - collided[q]);
+        real correction = real_fused(share, collided[opposite(q)] - arrived[q], damping);
+        f[q] += correction;
+        gained += correction;
+    }
+    f[REST] -= gained;
+}
+
+// `arrived` is the cell before its collision, and `f` after it. `wall` is read only with LINKS_CURVED.
+INLINE void apply_wall_rules(const SideRules *rules, Links links, const CurvedWall *wall, Site site,
+                             const real arrived[Q], real f[Q]) {
+    real collided[Q];
+    UNROLL
+    for (int q = 0; q < Q; q++) collided[q] = f[q];
+    UNROLL
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        if (!(links & side_links(side))) continue;
+        if (rules->sides[side].holds_pressure)
+            hold_side_pressure(rules, side, links, collided, f);
+        else
+            add_side_momentum(&rules->sides[side], side, links, site, f);
+    }
+    if (links & LINKS_CURVED) interpolate_curved(wall, arrived, collided, f);
+}

@@ -1,0 +1,19 @@
+#include "solver/backends.h"
+
+#include "cpu/cpu.h"
+#include "cuda/backend.h"
+#include "parallel/resources.h"
+
+const Backend *backend_for(const Variant *variant) {
+    if (variant->backend == BACKEND_CUDA) return cuda_backend(variant->precision);
+    return cpu_backend(variant->isa, variant->precision);
+}
+
+Hardware hardware_for(const Plan *plan) {
+    return (Hardware){
+        .threads = plan->variant.threads,
+        .l2_bytes = resources_cache_bytes(2),
+        .l3_bytes = resources_cache_bytes(3),
+        .gpu = plan->gpu,
+    };
+}

@@ -1,0 +1,66 @@
+#include "solver/footprint.h"
+
+#include <inttypes.h>
+
+#include "cuda/gpu.h"
+#include "kernel/backend.h"
+#include "kernel/pattern.h"
+#include "parallel/resources.h"
+
+// For the buffers of output and of `blocked`.
+static const double working_bytes = 64e6;
+
+typedef struct {
+    double host, gpu;
+} Footprint;
+
+static bool has_curved_walls(const Case *setup) {
+    for (int i = 0; i < setup->obstacle_count; i++)
+        if (setup->obstacles[i].walls == WALLS_CURVED) return true;
+    return false;
+}
+
+static Footprint footprint_of(const Case *setup, const Plan *plan) {
+    const Patch *patch = &plan->patch;
+    Precision precision = plan->variant.precision;
+    double walls =
+        (double)patch->size * (double)(sizeof(Links) + (has_curved_walls(setup) ? sizeof(uint32_t) : 0));
+    double ghosts = (double)(box_cells(patch->alive) - box_cells(patch->owned));
+    double halo = 2 * ghosts * (double)(Q * precision_bytes(precision) + sizeof(int64_t));
+    double grids = pattern_grids(plan->variant.pattern) * (double)grid_bytes(patch, precision);
+    double remembered = setup->converge > 0 ? (double)box_cells(patch->owned) * 2 * sizeof(double) : 0;
+    double lattice = grids + walls + halo + remembered;
+    return plan->variant.backend == BACKEND_CUDA ? (Footprint){walls + halo, lattice}
+                                                 : (Footprint){lattice, 0};
+}
+
+static Status check_fit(const Case *setup, const Plan *plan, double needed, double available,
+                        const char *place, Error *error) {
+    if (needed + working_bytes <= available) return STATUS_OK;
+    const Variant *variant = &plan->variant;
+    return fail(error, STATUS_SYSTEM,
+                "not enough memory: a %" PRId64 " x %" PRId64
+                " grid needs %.3g GB %s, and %.3g GB are available. "
+                "Use %s%smore nodes or a smaller grid",
+                setup->nx, setup->ny, (needed + working_bytes) / 1e9, place, available / 1e9,
+                variant->pattern == PATTERN_AA ? "" : "--pattern aa, ",
+                variant->precision == PRECISION_FP32 ? "" : "--precision fp32, ");
+}
+
+static Status check_rank(const Case *setup, const Plan *plan, Footprint own, double on_node, Error *error) {
+    if (plan->variant.backend == BACKEND_CUDA)
+        TRY(check_fit(setup, plan, own.gpu * plan->gpu_sharers, (double)gpu_free_bytes(), "on one GPU",
+                      error));
+    TRY(check_fit(setup, plan, on_node, (double)resources_node_memory(), "on one node", error));
+    return check_fit(setup, plan, own.host, (double)resources_process_memory(),
+                     "in one process, under ulimit -v", error);
+}
+
+void footprint_assess(const World *world, const Case *setup, Plan *plan) {
+    Footprint own = footprint_of(setup, plan);
+    double on_node = 0;
+    MPI_Allreduce(&own.host, &on_node, 1, MPI_DOUBLE, MPI_SUM, world->node);
+    plan->memory_bytes = (int64_t)world_sum(world, own.host + own.gpu);
+    plan->shortage.status = STATUS_OK;
+    world_agree(world, check_rank(setup, plan, own, on_node, &plan->shortage), &plan->shortage);
+}

@@ -1,0 +1,34 @@
+// The inside of a Solver, for the files that implement solver.h.
+#pragma once
+
+#include "parallel/halo.h"
+#include "solver/solver.h"
+
+// Cells pass in and out of a lattice this many at a time.
+enum { BATCH_CELLS = 1 << 16 };
+
+struct Solver {
+    const World *world;
+    const Case *setup;
+    Plan plan;
+    Geometry geometry;
+    int64_t fluid_cells;
+
+    const Backend *backend;
+    Lattice *lattice;
+    Halo halo;
+
+    int64_t step;
+    Storage storage;
+    bool ghosts_fresh;
+    SteppingTime time;
+
+    int64_t *batch_cells;
+    void *batch_populations;
+};
+
+// Collective. Makes this the solver's depth and tile, with a halo to match.
+Status solver_use_tiling(Solver *solver, Tiling tiling, Error *error);
+
+// Collective. Times the plan's tilings and keeps the fastest. It overwrites the state.
+Status solver_try_tilings(Solver *solver, Error *error);

@@ -1,0 +1,108 @@
+// Decides which cells advance when: the cycle of moves, the exchanges, and their overlap.
+#include "base/clock.h"
+#include "kernel/pattern.h"
+#include "physics/rates.h"
+#include "solver/internal.h"
+
+// The sweep that makes `move` over all of this rank's cells, for at most `steps` steps.
+static Sweep whole_sweep(const Solver *solver, Move move, int64_t steps) {
+    const Patch *patch = &solver->plan.patch;
+    const Variant *variant = &solver->plan.variant;
+    Sweep sweep = {
+        .move = move,
+        .source = solver->storage.grid,
+        .step = solver->step,
+        .boxes = {move_scatters(move) ? box_intersect(box_grow(patch->owned, 1), patch->alive)
+                                      : patch->owned},
+        .box_count = box_is_empty(patch->owned) ? 0 : 1,
+        .tiling = {.depth = 1, .tile = variant->tile},
+        .passes = 1,
+    };
+    if (move == MOVE_BLOCKED) {
+        sweep.tiling.depth = (int)min64(variant->depth, steps);
+        if (!halo_has_messages(&solver->halo)) sweep.passes = steps / sweep.tiling.depth;
+    }
+    return sweep;
+}
+
+static void run_sweep(Solver *solver, const Sweep *sweep) {
+    if (sweep->box_count > 0) solver->backend->sweep(solver->lattice, sweep);
+}
+
+static void refresh_ghosts(Solver *solver) {
+    if (solver->ghosts_fresh) return;
+    halo_begin(&solver->halo, solver->storage.grid);
+    halo_finish(&solver->halo);
+    solver->ghosts_fresh = true;
+}
+
+// Updates the sheltered cells while the messages travel, and the frame around them once they are in.
+static void sweep_during_exchange(Solver *solver, const Sweep *whole) {
+    Sweep inside = *whole;
+    inside.boxes[0] = box_intersect(whole->boxes[0], solver->halo.sheltered);
+    inside.box_count = box_is_empty(inside.boxes[0]) ? 0 : 1;
+    inside.poll = halo_poll;
+    inside.poll_context = &solver->halo;
+    Sweep frame = *whole;
+    frame.box_count = box_frame(whole->boxes[0], inside.boxes[0], frame.boxes);
+
+    halo_begin(&solver->halo, whole->source);
+    run_sweep(solver, &inside);
+    halo_finish(&solver->halo);
+    run_sweep(solver, &frame);
+}
+
+static void make_next_move(Solver *solver, int64_t steps_left) {
+    const Variant *variant = &solver->plan.variant;
+    Move move = pattern_next_move(variant->pattern, solver->storage.form);
+    Sweep sweep = whole_sweep(solver, move, steps_left);
+    bool exchanges = move_needs_ghosts(move) && !solver->ghosts_fresh;
+    if (exchanges && halo_has_messages(&solver->halo) && variant->overlap == OVERLAP_ON) {
+        sweep_during_exchange(solver, &sweep);
+    } else {
+        if (exchanges) refresh_ghosts(solver);
+        run_sweep(solver, &sweep);
+    }
+
+    if (!move_is_in_place(move)) solver->storage.grid = (int)((sweep.source + sweep.passes) % 2);
+    if (move_collides(move)) solver->step += sweep.passes * sweep.tiling.depth;
+    solver->storage.form = move_writes(move);
+    solver->ghosts_fresh = false;
+}
+
+Status solver_advance(Solver *solver, int64_t steps, Error *error) {
+    double start = clock_seconds();
+    int64_t end = solver->step + steps;
+    solver->halo.exposed_seconds = 0;
+    while (solver->step < end) make_next_move(solver, end - solver->step);
+    // Reading the canonical state from the other forms looks into the ghost cells.
+    if (solver->storage.form != FORM_ARRIVED) refresh_ghosts(solver);
+    Status status = solver_check(solver, error);
+    solver->time.halo += solver->halo.exposed_seconds;
+    solver->time.kernel += clock_seconds() - start - solver->halo.exposed_seconds;
+    return world_agree(solver->world, status, error);
+}
+
+Workload solver_workload(const Solver *solver) {
+    const Variant *variant = &solver->plan.variant;
+    Workload workload = {.lattice_bytes =
+                             solver->lattice->grids * grid_bytes(&solver->plan.patch, variant->precision)};
+    if (box_is_empty(solver->plan.patch.owned)) return workload;
+
+    // After its first move, every pattern repeats within two.
+    Move move = pattern_next_move(variant->pattern, FORM_ARRIVED);
+    int updates = 0;
+    for (int i = 0; i < 2; i++) {
+        move = pattern_next_move(variant->pattern, move_writes(move));
+        Sweep sweep = whole_sweep(solver, move, variant->depth);
+        Effort effort = solver->backend->effort(solver->lattice, &sweep);
+        workload.flops += effort.collisions * collision_flops(&solver->setup->fluid);
+        workload.bytes +=
+            (effort.values_read + effort.values_written) * (double)precision_bytes(variant->precision) +
+            effort.link_bytes;
+        updates += move_collides(move);
+    }
+    workload.flops /= updates;
+    workload.bytes /= updates;
+    return workload;
+}

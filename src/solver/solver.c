@@ -1,0 +1,127 @@
+// A solver's life: putting it together, and taking it apart.
+#include <stdlib.h>
+
+#include "kernel/pattern.h"
+#include "solver/backends.h"
+#include "solver/initial.h"
+#include "solver/internal.h"
+
+static Status allocate_parts(Solver *solver, Error *error) {
+    const Plan *plan = &solver->plan;
+    solver->batch_cells = calloc(BATCH_CELLS, sizeof *solver->batch_cells);
+    solver->batch_populations = calloc(BATCH_CELLS, Q * precision_bytes(plan->variant.precision));
+    if (!solver->batch_cells || !solver->batch_populations) return fail_no_memory(error, "the solver");
+    TRY(geometry_create(solver->setup, &plan->patch, &solver->geometry, error));
+    Lattice description = {
+        .setup = solver->setup,
+        .patch = plan->patch,
+        .walls = &solver->geometry.walls,
+        .layout = plan->variant.layout,
+        .grids = pattern_grids(plan->variant.pattern),
+        .hardware = hardware_for(plan),
+    };
+    return solver->backend->create(&description, &solver->lattice, error);
+}
+
+Status solver_use_tiling(Solver *solver, Tiling tiling, Error *error) {
+    Variant *variant = &solver->plan.variant;
+    variant->depth = tiling.depth;
+    variant->tile = tiling.tile;
+    ProcessGrid grid;
+    TRY(process_grid_choose(solver->setup, solver->world->size, &grid, error));
+    halo_free(&solver->halo);
+    solver->ghosts_fresh = false;
+    Status status =
+        halo_create(solver->world, &grid, variant, solver->backend, solver->lattice, &solver->halo, error);
+    return world_agree(solver->world, status, error);
+}
+
+static Status write_initial_state(Solver *solver, Error *error) {
+    Flow *flow = calloc(BATCH_CELLS, sizeof *flow);
+    if (!flow) return fail_no_memory(error, "the initial state");
+    Box owned = solver->plan.patch.owned;
+    solver_restart(solver, 0);
+    for (int64_t i = 0; i < box_slab_count(owned, BATCH_CELLS); i++) {
+        Box slab = box_slab(owned, BATCH_CELLS, i);
+#pragma omp parallel for num_threads(solver->plan.variant.threads) if (box_cells(slab) > BATCH_CELLS / 2)
+        for (int64_t y = slab.y0; y < slab.y1; y++)
+            initial_flow(solver->setup, box_of(slab.x0, y, slab.x1, y + 1),
+                         flow + box_offset(slab, slab.x0, y));
+        solver_write_flow(solver, slab, flow);
+    }
+    free(flow);
+    return solver_check(solver, error);
+}
+
+static Status assemble(Solver *solver, Error *error) {
+    const World *world = solver->world;
+    TRY(world_agree(world, allocate_parts(solver, error), error));
+    MPI_Allreduce(&solver->geometry.owned_fluid_cells, &solver->fluid_cells, 1, MPI_INT64_T, MPI_SUM,
+                  world->all);
+    TRY(solver_try_tilings(solver, error));
+    solver->time = (SteppingTime){0};
+    return world_agree(world, write_initial_state(solver, error), error);
+}
+
+Status solver_create(const World *world, const Case *setup, const Plan *plan, Solver **solver, Error *error) {
+    *solver = NULL;
+    if (plan->shortage.status != STATUS_OK) {
+        *error = plan->shortage;
+        return error->status;
+    }
+    Solver *created = calloc(1, sizeof *created);
+    if (world_any(world, !created) || !created) {
+        free(created);
+        return fail_no_memory(error, "the solver");
+    }
+    *created =
+        (Solver){.world = world, .setup = setup, .plan = *plan, .backend = backend_for(&plan->variant)};
+    Status status = assemble(created, error);
+    if (status == STATUS_OK)
+        *solver = created;
+    else
+        solver_free(created);
+    return status;
+}
+
+void solver_free(Solver *solver) {
+    if (!solver) return;
+    if (solver->lattice) solver->backend->destroy(solver->lattice);
+    halo_free(&solver->halo);
+    geometry_free(&solver->geometry);
+    free(solver->batch_cells);
+    free(solver->batch_populations);
+    free(solver);
+}
+
+Status solver_check(Solver *solver, Error *error) {
+    return solver->backend->wait(solver->lattice, error);
+}
+
+const World *solver_world(const Solver *solver) {
+    return solver->world;
+}
+
+const Case *solver_case(const Solver *solver) {
+    return solver->setup;
+}
+
+const Plan *solver_plan(const Solver *solver) {
+    return &solver->plan;
+}
+
+const Geometry *solver_geometry(const Solver *solver) {
+    return &solver->geometry;
+}
+
+int64_t solver_fluid_cells(const Solver *solver) {
+    return solver->fluid_cells;
+}
+
+int64_t solver_step(const Solver *solver) {
+    return solver->step;
+}
+
+SteppingTime solver_stepping_time(const Solver *solver) {
+    return solver->time;
+}

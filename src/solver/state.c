@@ -1,0 +1,139 @@
+// The canonical state, in and out of the lattice in batches.
+#include "physics/macroscopic.h"
+#include "solver/internal.h"
+
+// Fewer cells than this are not worth waking the other threads for.
+enum { PARALLEL_CELLS = 4096 };
+
+static CellList list_box(Solver *solver, Box box) {
+    int64_t *next = solver->batch_cells;
+    for (int64_t y = box.y0; y < box.y1; y++) {
+        int64_t first = patch_cell(&solver->plan.patch, box.x0, y);
+        for (int64_t i = 0; i < box_width(box); i++) *next++ = first + i;
+    }
+    return (CellList){solver->batch_cells, box_cells(box)};
+}
+
+static CellList list_cells(Solver *solver, const Cell *cells, int64_t remaining) {
+    CellList list = {solver->batch_cells, min64(remaining, BATCH_CELLS)};
+    for (int64_t i = 0; i < list.count; i++)
+        list.cells[i] = patch_cell(&solver->plan.patch, cells[i].x, cells[i].y);
+    return list;
+}
+
+static void batch_get(const Solver *solver, int64_t index, double f[Q]) {
+    const float *narrow = solver->batch_populations;
+    const double *wide = solver->batch_populations;
+    if (solver->plan.variant.precision == PRECISION_FP32)
+        for (int q = 0; q < Q; q++) f[q] = narrow[index * Q + q];
+    else
+        for (int q = 0; q < Q; q++) f[q] = wide[index * Q + q];
+}
+
+static void batch_set(Solver *solver, int64_t index, const double f[Q]) {
+    float *narrow = solver->batch_populations;
+    double *wide = solver->batch_populations;
+    if (solver->plan.variant.precision == PRECISION_FP32)
+        for (int q = 0; q < Q; q++) narrow[index * Q + q] = (float)f[q];
+    else
+        for (int q = 0; q < Q; q++) wide[index * Q + q] = f[q];
+}
+
+static size_t bytes_before(const Solver *solver, Box box, Box slab) {
+    return (size_t)box_offset(box, slab.x0, slab.y0) * Q * precision_bytes(solver->plan.variant.precision);
+}
+
+void solver_read_populations(Solver *solver, Box box, void *populations) {
+    for (int64_t i = 0; i < box_slab_count(box, BATCH_CELLS); i++) {
+        Box slab = box_slab(box, BATCH_CELLS, i);
+        solver->backend->read(solver->lattice, solver->storage, list_box(solver, slab),
+                              (char *)populations + bytes_before(solver, box, slab));
+    }
+}
+
+void solver_read_cells(Solver *solver, const Cell *cells, int64_t count, double *populations) {
+    for (int64_t first = 0; first < count; first += BATCH_CELLS) {
+        CellList list = list_cells(solver, cells + first, count - first);
+        solver->backend->read(solver->lattice, solver->storage, list, solver->batch_populations);
+        for (int64_t i = 0; i < list.count; i++) batch_get(solver, i, populations + (first + i) * Q);
+    }
+}
+
+static void read_flow_batch(Solver *solver, CellList list, Flow *flow) {
+    solver->backend->read(solver->lattice, solver->storage, list, solver->batch_populations);
+#pragma omp parallel for num_threads(solver->plan.variant.threads) if (list.count > PARALLEL_CELLS)
+    for (int64_t i = 0; i < list.count; i++) {
+        double f[Q];
+        batch_get(solver, i, f);
+        bool solid = solver->geometry.walls.links[list.cells[i]] & LINKS_SOLID;
+        flow[i] = solid ? (Flow){.density = 1} : flow_of(&solver->setup->fluid, f);
+    }
+}
+
+void solver_read_flow(Solver *solver, Box box, Flow *flow) {
+    for (int64_t i = 0; i < box_slab_count(box, BATCH_CELLS); i++) {
+        Box slab = box_slab(box, BATCH_CELLS, i);
+        read_flow_batch(solver, list_box(solver, slab), flow + box_offset(box, slab.x0, slab.y0));
+    }
+}
+
+void solver_read_flow_at(Solver *solver, const Cell *cells, int64_t count, Flow *flow) {
+    for (int64_t first = 0; first < count; first += BATCH_CELLS)
+        read_flow_batch(solver, list_cells(solver, cells + first, count - first), flow + first);
+}
+
+void solver_read_solid(const Solver *solver, Box box, uint8_t *solid) {
+    const Links *links = solver->geometry.walls.links;
+    for (int64_t y = box.y0; y < box.y1; y++)
+        for (int64_t x = box.x0; x < box.x1; x++)
+            *solid++ = (links[patch_cell(&solver->plan.patch, x, y)] & LINKS_SOLID) != 0;
+}
+
+void solver_restart(Solver *solver, int64_t step) {
+    solver->step = step;
+    solver->storage = (Storage){.grid = 0, .form = FORM_ARRIVED};
+    solver->ghosts_fresh = false;
+}
+
+void solver_write_populations(Solver *solver, Box box, const void *populations) {
+    for (int64_t i = 0; i < box_slab_count(box, BATCH_CELLS); i++) {
+        Box slab = box_slab(box, BATCH_CELLS, i);
+        solver->backend->write(solver->lattice, list_box(solver, slab),
+                               (const char *)populations + bytes_before(solver, box, slab));
+    }
+}
+
+static void write_flow_batch(Solver *solver, CellList list, const Flow *flow) {
+#pragma omp parallel for num_threads(solver->plan.variant.threads) if (list.count > PARALLEL_CELLS)
+    for (int64_t i = 0; i < list.count; i++) {
+        double f[Q];
+        populations_of(&solver->setup->fluid, solver->plan.variant.precision, flow[i], f);
+        batch_set(solver, i, f);
+    }
+    solver->backend->write(solver->lattice, list, solver->batch_populations);
+}
+
+void solver_write_flow(Solver *solver, Box box, const Flow *flow) {
+    for (int64_t i = 0; i < box_slab_count(box, BATCH_CELLS); i++) {
+        Box slab = box_slab(box, BATCH_CELLS, i);
+        write_flow_batch(solver, list_box(solver, slab), flow + box_offset(box, slab.x0, slab.y0));
+    }
+}
+
+static double *remembered_row(Solver *solver, Box box, int64_t y) {
+    return solver->backend->remembered(solver->lattice) + 2 * box_offset(solver->plan.patch.owned, box.x0, y);
+}
+
+void solver_read_remembered(Solver *solver, Box box, double *velocity) {
+    size_t row = 2 * (size_t)box_width(box);
+    for (int64_t y = box.y0; y < box.y1; y++, velocity += row)
+        solver->backend->copy(solver->lattice, velocity, remembered_row(solver, box, y),
+                              row * sizeof *velocity);
+}
+
+void solver_write_remembered(Solver *solver, Box box, const double *velocity) {
+    size_t row = 2 * (size_t)box_width(box);
+    for (int64_t y = box.y0; y < box.y1; y++, velocity += row)
+        solver->backend->copy(solver->lattice, remembered_row(solver, box, y), velocity,
+                              row * sizeof *velocity);
+}
