@@ -6,10 +6,11 @@
 typedef struct {
     const char *name;
     double scale; // from lattice units
+    bool physical;
 } FieldUnit;
 
 static inline FieldUnit field_unit(const Units *units, const char *si_name, double scale) {
-    return units->physical ? (FieldUnit){si_name, scale} : (FieldUnit){"lattice", 1};
+    return units->physical ? (FieldUnit){si_name, scale, true} : (FieldUnit){"lattice", 1, false};
 }
 
 static inline FieldUnit unit_of_length(const Units *units) {
@@ -30,4 +31,22 @@ static inline FieldUnit unit_of_velocity(const Units *units) {
 
 static inline FieldUnit unit_of_vorticity(const Units *units) {
     return field_unit(units, "1/s", 1 / units->seconds);
+}
+
+static inline FieldUnit unit_of_area(const Units *units) {
+    return field_unit(units, "m^2", units->metres * units->metres);
+}
+
+// Masses and forces are for each metre of depth.
+static inline FieldUnit unit_of_mass(const Units *units) {
+    return field_unit(units, "kg/m", units->density * unit_of_area(units).scale);
+}
+
+static inline FieldUnit unit_of_force(const Units *units) {
+    return field_unit(units, "N/m",
+                      unit_of_mass(units).scale * unit_of_velocity(units).scale / units->seconds);
+}
+
+static inline FieldUnit unit_of_ratio(void) {
+    return (FieldUnit){"1", 1, false};
 }

@@ -75,7 +75,6 @@ static bool label_array(hid_t file, const char *name, int dimensions, const char
 static bool annotate(hid_t file, const void *context) {
     const Snapshot *snapshot = context;
     const Units *units = &snapshot->setup->units;
-    const FieldUnit pure_number = {"1", 1};
     const int version = FIELDS_FORMAT_VERSION;
     const double time = (double)snapshot->step * unit_of_time(units).scale;
     return hdf5_write_number(file, "/", "format_version", H5T_NATIVE_INT, &version) &&
@@ -84,10 +83,10 @@ static bool annotate(hid_t file, const void *context) {
            hdf5_write_text(file, "/", "time_units", unit_of_time(units).name) &&
            write_axis(file, "x", snapshot->setup->nx, 0.5, unit_of_length(units)) &&
            write_axis(file, "y", snapshot->setup->ny, 0.5, unit_of_length(units)) &&
-           write_axis(file, "component", VELOCITY_COMPONENTS, 0, pure_number) &&
+           write_axis(file, "component", VELOCITY_COMPONENTS, 0, unit_of_ratio()) &&
            label_array(file, "density", 2, unit_of_density(units).name) &&
            label_array(file, "velocity", 3, unit_of_velocity(units).name) &&
-           label_array(file, "solid", 2, pure_number.name);
+           label_array(file, "solid", 2, unit_of_ratio().name);
 }
 
 Status fields_write(const Folder *folder, const Case *setup, int64_t step, const StateAccess *state,

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c run/*.c)
 add_executable(ninefold ${sources})
 target_link_libraries(ninefold PRIVATE ninefold_core)
 target_include_directories(ninefold PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

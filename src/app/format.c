@@ -7,7 +7,7 @@
 
 #include "base/numbers.h"
 
-__attribute__((format(printf, 1, 2))) static Phrase phrase_of(const char *format, ...) {
+Phrase phrase_of(const char *format, ...) {
     Phrase phrase;
     va_list arguments;
     va_start(arguments, format);
@@ -53,4 +53,12 @@ Phrase format_seconds(double seconds) {
     double minutes = floor(seconds / 60);
     if (minutes < 60) return phrase_of("%.0f min %02.0f s", minutes, floor(fmod(seconds, 60)));
     return phrase_of("%s h %02.0f min", format_count(floor(minutes / 60)).text, fmod(minutes, 60));
+}
+
+Phrase format_amount(double count, const char *noun) {
+    return phrase_of("%s %s%s", format_count(count).text, noun, count == 1 ? "" : "s");
+}
+
+Phrase format_quantity(FieldUnit unit, double value) {
+    return unit.physical ? phrase_of("%.6g %s", value * unit.scale, unit.name) : phrase_of("%.6g", value);
 }

@@ -1,16 +1,15 @@
 // Finds the command, runs it on every rank, and turns its result into output and an exit status.
 #include <errno.h>
-#include <hdf5.h>
 #include <string.h>
 
 #include "app/help.h"
 #include "app/signals.h"
 #include "base/clock.h"
 #include "base/names.h"
+#include "io/output/start.h"
 
 static const Command *const commands[] = {
-    // In the order of the overview.
-    NULL,
+    &run_command, &resume_command, &check_command, &variants_command, NULL,
 };
 
 static const Option general_rows[] = {
@@ -130,11 +129,10 @@ int main(int argc, char *argv[]) {
     session.json = arguments_has(&session.arguments, "json");
     session.document = json_pack("{si}", "schema", JSON_SCHEMA);
 
-    // Before MPI starts: a signal may come meanwhile, and HDF5's clean-up crashes after a failed write.
-    signals_ignore_write_failures();
+    // Before MPI starts: it takes a while, and a signal that finds no handler kills the rank.
+    signals_ignore_closed_pipe();
     if (request.command && request.command->stops_on_request) signals_catch_stop_requests();
-    H5dont_atexit();
-    H5open();
+    output_start();
 
     // Help must also work where MPI cannot start, such as on some login nodes.
     bool computes = status == STATUS_OK && request.command && !request.wants_help && !request.wants_version;

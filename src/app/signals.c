@@ -17,8 +17,7 @@ static void install(int number, void (*handler)(int)) {
     sigaction(number, &action, NULL);
 }
 
-void signals_ignore_write_failures(void) {
-    install(SIGXFSZ, SIG_IGN);
+void signals_ignore_closed_pipe(void) {
     install(SIGPIPE, SIG_IGN);
 }
 

@@ -2,8 +2,8 @@
 
 #include <stdbool.h>
 
-// Turns the signals for a file-size limit and a closed pipe into errors that the writer sees.
-void signals_ignore_write_failures(void);
+// Keeps a run alive when whatever reads its progress has gone.
+void signals_ignore_closed_pipe(void);
 
 // From now on SIGUSR1, SIGTERM and SIGINT ask this process to stop, and do not kill it.
 void signals_catch_stop_requests(void);

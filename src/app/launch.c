@@ -1,0 +1,87 @@
+#include "app/launch.h"
+
+#include "io/output/fields.h"
+#include "parallel/placement.h"
+#include "perf/ceilings.h"
+
+Status launch_plan(const World *world, const Case *setup, Plan *plan, Error *error) {
+    TRY(plan_create(world, setup, plan, error));
+    *error = plan->shortage;
+    TRY(world_agree(world, plan->shortage.status, error));
+    placement_pin_threads(world, plan->variant.threads);
+    return STATUS_OK;
+}
+
+Ceilings launch_measure_ceilings(const World *world, const Plan *plan) {
+    double bandwidth = ceiling_bandwidth(world, &plan->variant);
+    return (Ceilings){.bandwidth = bandwidth, .flops = ceiling_flops(world, &plan->variant)};
+}
+
+Status launch_solver(const World *world, const Case *setup, const Plan *plan, Solver **solver, Error *error) {
+    *solver = NULL;
+    TRY(solver_create(world, setup, plan, solver, error));
+    if (setup->initial.type != INITIAL_FILE) return STATUS_OK;
+
+    StateAccess state = launch_state_access(*solver);
+    solver_restart(*solver, 0);
+    Status status = fields_read(world, setup, &state, error);
+    if (status != STATUS_OK) {
+        solver_free(*solver);
+        *solver = NULL;
+    }
+    return status;
+}
+
+static void read_populations(void *solver, Box box, void *populations) {
+    solver_read_populations(solver, box, populations);
+}
+
+static void read_flow(void *solver, Box box, Flow *flow) {
+    solver_read_flow(solver, box, flow);
+}
+
+static void read_flow_at(void *solver, const Cell *cells, int64_t count, Flow *flow) {
+    solver_read_flow_at(solver, cells, count, flow);
+}
+
+static void read_solid(void *solver, Box box, uint8_t *solid) {
+    solver_read_solid(solver, box, solid);
+}
+
+static void read_remembered(void *solver, Box box, double *velocity) {
+    solver_read_remembered(solver, box, velocity);
+}
+
+static void write_populations(void *solver, Box box, const void *populations) {
+    solver_write_populations(solver, box, populations);
+}
+
+static void write_flow(void *solver, Box box, const Flow *flow) {
+    solver_write_flow(solver, box, flow);
+}
+
+static void write_remembered(void *solver, Box box, const double *velocity) {
+    solver_write_remembered(solver, box, velocity);
+}
+
+static Status check(void *solver, Error *error) {
+    return solver_check(solver, error);
+}
+
+StateAccess launch_state_access(Solver *solver) {
+    const Plan *plan = solver_plan(solver);
+    return (StateAccess){
+        .context = solver,
+        .owned = plan->patch.owned,
+        .precision = plan->variant.precision,
+        .read_populations = read_populations,
+        .read_flow = read_flow,
+        .read_flow_at = read_flow_at,
+        .read_solid = read_solid,
+        .read_remembered = read_remembered,
+        .write_populations = write_populations,
+        .write_flow = write_flow,
+        .write_remembered = write_remembered,
+        .check = check,
+    };
+}

@@ -1,0 +1,23 @@
+// What can be said of a case before it has a lattice. `check` says it at length, and `run` in brief.
+#pragma once
+
+#include "app/format.h"
+#include "app/session.h"
+#include "solver/plan.h"
+#include "solver/pores.h"
+
+// Collective. Finds what the obstacles leave to the fluid, and warns where that is nothing, or no path.
+Status preview_geometry(const Session *session, const Case *setup, Pores *pores, Error *error);
+
+// Collective. Warns of unsafe physics, and of ranks and threads that are badly placed.
+void preview_warnings(const Session *session, const Case *setup, const Plan *plan);
+
+// Such as "soa, blocked (depth 8), fp64".
+Phrase preview_variant(const Variant *variant);
+
+// Such as "2 ranks (2 x 1) of 8 threads, avx2".
+Phrase preview_hardware(const Plan *plan);
+
+// Sets the document's `case`, `variant`, `grid`, `ranks`, `threads`, `porosity` and `units`.
+// `pores` is NULL where the geometry is unknown.
+void preview_fill_document(const Session *session, const Case *setup, const Plan *plan, const Pores *pores);

@@ -1,0 +1,84 @@
+#include "app/run/loop.h"
+
+#include "app/run/files.h"
+#include "app/run/progress.h"
+#include "app/run/sizes.h"
+
+static bool has_converged(const Simulation *run, int64_t step) {
+    return run->setup->converge > 0 && step % RESIDUAL_INTERVAL == 0 &&
+           run->readings.residual < run->setup->converge;
+}
+
+// Measures what is due, and decides whether the run is over.
+static Status observe(Simulation *run, Agenda due, Error *error) {
+    Readings *readings = &run->readings;
+    int64_t step = solver_step(run->solver);
+    bool last = step == run->setup->steps;
+    unsigned parts = (due.residual ? SURVEY_RESIDUAL : 0) | (last ? SURVEY_HASH : 0);
+    if (due.survey || last) TRY(readings_survey(readings, run->solver, parts, error));
+    if (due.lift) TRY(readings_sample_lift(readings, run->solver, error));
+
+    if (last) run->outcome = OUTCOME_FINISHED;
+    if (has_converged(run, step)) {
+        run->outcome = OUTCOME_CONVERGED;
+        if (!last) TRY(readings_survey(readings, run->solver, SURVEY_HASH, error));
+    }
+    bool wanted = run->outcome != OUTCOME_OPEN || (due.row && run->job->has_folder);
+    return wanted ? readings_measure_forces_and_probes(readings, run->solver, error) : STATUS_OK;
+}
+
+static Status record(Simulation *run, Agenda due, Error *error) {
+    stopwatch_enter(&run->stopwatch, PHASE_IO);
+    TRY(files_write(run, due, error));
+    pace_note_writing(&run->pace, stopwatch_enter(&run->stopwatch, PHASE_MONITOR));
+    return STATUS_OK;
+}
+
+// The folder is touched only once the first state is known to be sound.
+static Status begin(Simulation *run, Error *error) {
+    Agenda due = agenda_at(run->setup, run->first_step);
+    due.survey = true;
+    due.residual &= !run->readings.remembers; // the run that wrote the checkpoint has measured this one
+    if (run->job->in_place) due.fields = due.frame = due.checkpoint = false;
+    TRY(observe(run, due, error));
+    TRY(files_begin(run, error));
+    return record(run, due, error);
+}
+
+static Status advance(Simulation *run, Error *error) {
+    int64_t step = solver_step(run->solver);
+    int64_t steps = min64(run->pace.chunk, agenda_next_step(run->setup, step) - step);
+    stopwatch_enter(&run->stopwatch, PHASE_MONITOR);
+    TRY(solver_advance(run->solver, steps, error));
+    pace_note_stepping(&run->pace, steps, stopwatch_enter(&run->stopwatch, PHASE_MONITOR));
+    stopwatch_set_stepping(&run->stopwatch, solver_stepping_time(run->solver));
+
+    Agenda due = agenda_at(run->setup, step + steps);
+    TRY(observe(run, due, error));
+    return record(run, due, error);
+}
+
+// Writes nothing but the checkpoint, so that a chain of jobs leaves the files of an unbroken run.
+static Status stop(Simulation *run, Error *error) {
+    run->outcome = OUTCOME_STOPPED;
+    TRY(readings_survey(&run->readings, run->solver, SURVEY_HASH, error));
+    TRY(readings_measure_forces_and_probes(&run->readings, run->solver, error));
+    return record(run, (Agenda){.checkpoint = true}, error);
+}
+
+Status loop_run(Simulation *run, Error *error) {
+    const World *world = run->session->world;
+    run->pace = pace_create(solver_plan(run->solver)->variant.depth, run->session->started,
+                            run->job->options.walltime, run->job->has_folder ? sizes_of_step(run->setup) : 0);
+    Status status = begin(run, error);
+    Progress progress = progress_start(world, run->setup, run->first_step);
+    while (status == STATUS_OK && run->outcome == OUTCOME_OPEN) {
+        run->stop_reason = pace_decide(&run->pace, world);
+        status = run->stop_reason == STOP_NONE ? advance(run, error) : stop(run, error);
+        if (status == STATUS_OK && run->outcome == OUTCOME_OPEN)
+            progress_update(&progress, solver_step(run->solver), phases_stepping(run->stopwatch.spent),
+                            run->readings.residual);
+    }
+    progress_end(&progress);
+    return status;
+}

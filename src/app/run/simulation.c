@@ -1,0 +1,109 @@
+#include "app/run/simulation.h"
+
+#include <math.h>
+
+#include "app/launch.h"
+#include "app/preview.h"
+#include "app/run/loop.h"
+#include "app/run/report.h"
+#include "app/run/summary.h"
+#include "perf/ceilings.h"
+
+static Ceilings find_ceilings(const World *world, const Job *job) {
+    if (job->options.bandwidth_source == BANDWIDTH_OFF) return (Ceilings){NAN, NAN};
+    if (job->options.bandwidth_source == BANDWIDTH_MEASURE) return launch_measure_ceilings(world, &job->plan);
+    return (Ceilings){.bandwidth = job->options.bandwidth, .flops = ceiling_flops(world, &job->plan.variant)};
+}
+
+static Status load_checkpoint(Simulation *run, Error *error) {
+    const Session *session = run->session;
+    const Checkpoint *checkpoint = &run->job->checkpoint;
+    Precision precision = run->job->plan.variant.precision;
+    if (*checkpoint->skipped) session_warn(session, "%s", checkpoint->skipped);
+    if (checkpoint->precision != precision)
+        session_warn(session, "converting the checkpoint's precision from %s to %s",
+                     precision_names[checkpoint->precision], precision_names[precision]);
+    session_note(session, "resuming at step %s from %s", format_count((double)checkpoint->record.step).text,
+                 checkpoint->path.text);
+
+    run->first_step = checkpoint->record.step;
+    readings_restore(&run->readings, checkpoint);
+    solver_restart(run->solver, run->first_step);
+    return checkpoint_load(session->world, checkpoint, run->setup, &run->state, error);
+}
+
+static Status prepare(Simulation *run, Error *error) {
+    const Job *job = run->job;
+    const World *world = run->session->world;
+    preview_warnings(run->session, run->setup, &job->plan);
+    TRY(preview_geometry(run->session, run->setup, &run->pores, error));
+    TRY(world_agree(world, readings_create(run->setup, &run->readings, error), error));
+    run->ceilings = find_ceilings(world, job);
+
+    // A resumed run must not need its initial file.
+    TRY(job->resumed ? solver_create(world, run->setup, &job->plan, &run->solver, error)
+                     : launch_solver(world, run->setup, &job->plan, &run->solver, error));
+    run->state = launch_state_access(run->solver);
+    return job->resumed ? load_checkpoint(run, error) : STATUS_OK;
+}
+
+static void warn_unless_converged(const Simulation *run) {
+    double wanted = run->setup->converge;
+    if (run->outcome != OUTCOME_FINISHED || wanted <= 0) return;
+    Phrase residual = isnan(run->readings.residual)
+                          ? phrase_of("no residual has been measured yet")
+                          : phrase_of("the residual is %.3g", run->readings.residual);
+    session_warn(run->session, "the run did not converge to %g within %s: %s; raise --steps", wanted,
+                 format_amount((double)run->setup->steps, "step").text, residual.text);
+}
+
+static Status fail_as_stopped(const Simulation *run, Error *error) {
+    Phrase stopped =
+        phrase_of("stopped at step %s %s", format_count((double)solver_step(run->solver)).text,
+                  run->stop_reason == STOP_SIGNAL ? "on a signal" : "before the wall time runs out");
+    if (!run->writing)
+        return fail(error, STATUS_STOPPED, "%s, with no checkpoint because of --output none", stopped.text);
+    return fail(error, STATUS_STOPPED, "%s; to go on: ninefold resume %s", stopped.text,
+                run->job->folder.path.text);
+}
+
+// `status` is the loop's. A diverged run has a summary too, and keeps its own error whatever befalls that.
+static Status conclude(Simulation *run, Status status, Error *error) {
+    if (status == STATUS_DIVERGED)
+        run->outcome = OUTCOME_DIVERGED;
+    else
+        TRY(status);
+    warn_unless_converged(run);
+
+    Summary summary = summary_of(run);
+    summary_fill_document(run, &summary);
+    if (status == STATUS_DIVERGED) session_set(run->session, "error", json_text(error->message));
+    report_closing(run, &summary);
+
+    Error unwritten = {0};
+    if (run->writing &&
+        logs_write_summary(&run->job->folder, run->session->document, &unwritten) != STATUS_OK &&
+        status == STATUS_OK)
+        return fail(error, unwritten.status, "%s", unwritten.message);
+    return run->outcome == OUTCOME_STOPPED ? fail_as_stopped(run, error) : status;
+}
+
+Status simulate(const Session *session, const Job *job, Error *error) {
+    Simulation run = {
+        .session = session,
+        .job = job,
+        .setup = &job->setup,
+        .stopwatch = {.since = session->started},
+        .outcome = OUTCOME_OPEN,
+        .checkpoint_step = -1,
+    };
+    Status status = prepare(&run, error);
+    if (status == STATUS_OK) {
+        report_opening(&run);
+        status = conclude(&run, loop_run(&run, error), error);
+    }
+    monitor_close(&run.monitor);
+    readings_free(&run.readings);
+    if (run.solver) solver_free(run.solver);
+    return status;
+}

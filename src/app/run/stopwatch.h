@@ -1,0 +1,41 @@
+// Gives every moment of a run to exactly one phase, so that the phases add up to the total.
+#pragma once
+
+#include <jansson.h>
+
+#include "solver/solver.h"
+
+typedef enum { PHASE_SETUP, PHASE_KERNEL, PHASE_HALO, PHASE_MONITOR, PHASE_IO } Phase;
+enum { PHASE_COUNT = 5 };
+
+extern const char *const phase_names[];
+
+typedef struct {
+    double seconds[PHASE_COUNT];
+} Phases;
+
+// Start with `since` set. The first phase is the set-up.
+typedef struct {
+    Phases spent;
+    Phase current;
+    double since;
+} Stopwatch;
+
+// Returns how long the phase that this ends has lasted.
+double stopwatch_enter(Stopwatch *stopwatch, Phase phase);
+
+// The solver times itself. This takes its totals so far out of the current phase, which keeps only the wait
+// for other ranks at the end of each chunk.
+void stopwatch_set_stepping(Stopwatch *stopwatch, SteppingTime stepping);
+
+Phases stopwatch_read(const Stopwatch *stopwatch);
+
+Phases phases_between(Phases earlier, Phases later);
+double phases_stepping(Phases phases);
+double phases_total(Phases phases);
+
+// Collective. Those of the rank that stepped for longest.
+Phases phases_of_slowest(const World *world, Phases own);
+
+// `total`, and each phase.
+json_t *phases_json(Phases phases);
