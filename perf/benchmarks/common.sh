@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# What the benchmark scripts share. $NINEFOLD names the program, and $REPEATS the runs behind each median.
+set -euo pipefail
+shopt -s inherit_errexit
+export LC_ALL=C
+
+repository=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+ninefold=${NINEFOLD:-$repository/build/ninefold}
+repeats=${REPEATS:-3}
+
+# summary LAUNCHER... -- CASE OPTIONS...: the JSON of a run. Its messages show only if it fails.
+summary() {
+    local launcher=() messages
+    while [[ $1 != -- ]]; do
+        launcher+=("$1")
+        shift
+    done
+    { messages=$("${launcher[@]}" "$ninefold" run "$repository/inputs/$2" --json --bandwidth off --output none \
+        "${@:3}" 2>&1 >&3); } 3>&1 || {
+        echo "$messages" >&2
+        return 1
+    }
+}
+
+# value KEY...: one value of the JSON on standard input.
+value() {
+    python3 -c 'import functools, json, sys; print(functools.reduce(dict.get, sys.argv[1:], json.load(sys.stdin)))' "$@"
+}
+
+calculate() {
+    awk "BEGIN { printf \"%.6g\\n\", $1 }"
+}
+
+# compare UNIT NAME FUNCTION [NAME FUNCTION]...: calls the functions in turn, each of which prints a rate.
+# Reports each one's median, and its ratio to the first one's.
+compare() {
+    local unit=$1 entries=("${@:2}") rates=() round i median first=
+    for ((round = 0; round < repeats; round++)); do
+        for ((i = 0; i < ${#entries[@]}; i += 2)); do
+            rates[i]+=$("${entries[i + 1]}")$'\n'
+        done
+    done
+    for ((i = 0; i < ${#entries[@]}; i += 2)); do
+        median=$(printf %s "${rates[i]}" | sort -g | sed -n "$(((repeats + 1) / 2))p")
+        first=${first:-$median}
+        printf '%-30s %10.1f %s   ratio %.3f\n' "${entries[i]}" "$median" "$unit" "$(calculate "$median / $first")"
+    done
+}
