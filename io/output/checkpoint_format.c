@@ -46,7 +46,7 @@ static uint64_t record_checksum(const Checkpoint *checkpoint) {
 }
 
 static bool write_blobs(hid_t file, const CaseSource *source) {
-    hid_t group = H5Gcreate2(file, blobs_group, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t group = hdf5_create_group(file, blobs_group);
     bool written = true;
     for (int i = 0; i < source->blob_count && written; i++) {
         const Blob *blob = &source->blobs[i];
@@ -56,7 +56,7 @@ static bool write_blobs(hid_t file, const CaseSource *source) {
 }
 
 static bool write_series(hid_t file, const RunRecord *record) {
-    hid_t group = H5Gcreate2(file, series_group, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t group = hdf5_create_group(file, series_group);
     bool written = true;
     for (int i = 0; i < record->series_count && written; i++) {
         const Series *series = &record->series[i];

@@ -64,9 +64,10 @@ static bool reserve_space(const Job *job, hid_t file) {
 
 static Status lay_out(const Job *job, Error *error) {
     if (job->descriptor < 0) return fail_to_write(error, job->path);
-    hid_t properties = file_access();
-    hid_t file = H5Fcreate(job->temporary.text, H5F_ACC_TRUNC, H5P_DEFAULT, properties);
-    H5Pclose(properties);
+    hid_t creation = hdf5_timeless(H5P_FILE_CREATE), access = file_access();
+    hid_t file = H5Fcreate(job->temporary.text, H5F_ACC_TRUNC, creation, access);
+    H5Pclose(creation);
+    H5Pclose(access);
 
     const GridFile *contents = job->contents;
     bool done = file >= 0;

@@ -77,12 +77,24 @@ bool hdf5_read_text(hid_t file, const char *object, const char *name, char *text
     return read;
 }
 
+hid_t hdf5_timeless(hid_t property_class) {
+    hid_t properties = H5Pcreate(property_class);
+    H5Pset_obj_track_times(properties, false);
+    return properties;
+}
+
+hid_t hdf5_create_group(hid_t file, const char *name) {
+    hid_t properties = hdf5_timeless(H5P_GROUP_CREATE);
+    hid_t group = H5Gcreate2(file, name, H5P_DEFAULT, properties, H5P_DEFAULT);
+    H5Pclose(properties);
+    return group;
+}
+
 bool hdf5_create_dataset(hid_t file, const char *name, hid_t type, int rank, const hsize_t extents[]) {
     hid_t space = H5Screate_simple(rank, extents, NULL);
-    hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
+    hid_t properties = hdf5_timeless(H5P_DATASET_CREATE);
     H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
     H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER);
-    H5Pset_obj_track_times(properties, false);
     hid_t dataset = H5Dcreate2(file, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT);
     H5Pclose(properties);
     H5Sclose(space);

@@ -21,6 +21,11 @@ bool hdf5_read_number(hid_t file, const char *object, const char *name, hid_t ty
 bool hdf5_write_text(hid_t file, const char *object, const char *name, const char *text);
 bool hdf5_read_text(hid_t file, const char *object, const char *name, char *text, size_t size);
 
+// Creation properties that leave out the time, so that equal states give equal files.
+hid_t hdf5_timeless(hid_t property_class);
+
+hid_t hdf5_create_group(hid_t file, const char *name);
+
 // Reserves the dataset's place in the file, and leaves it unwritten.
 bool hdf5_create_dataset(hid_t file, const char *name, hid_t type, int rank, const hsize_t extents[]);
 bool hdf5_write_part(hid_t file, const char *name, hid_t type, const void *values, int64_t start,
