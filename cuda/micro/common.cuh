@@ -6,6 +6,7 @@
 #include "cuda/check.cuh"
 
 extern "C" {
+#include "base/box.h"
 #include "cuda/micro/device.h"
 #include "cuda/micro/kernels.h"
 }
@@ -80,3 +81,39 @@ __device__ inline void add_block_sum(const Array &total, double value) {
 
 // Enough items that a block's one atomic operation costs little.
 constexpr int ITEMS_PER_SUM = 16;
+
+// Gives each block a tile of a grid. Only CUDA's first dimension is long enough, so it numbers them row by
+// row.
+template <int TILE_WIDTH, int TILE_HEIGHT>
+struct Tiles {
+    static constexpr int WIDTH = TILE_WIDTH, HEIGHT = TILE_HEIGHT;
+
+    static unsigned count(int64_t width, int64_t height) {
+        return blocks_for(width, WIDTH) * blocks_for(height, HEIGHT);
+    }
+
+    static __device__ Cell origin(int64_t width) {
+        unsigned across = static_cast<unsigned>((width + WIDTH - 1) / WIDTH);
+        return {int64_t{blockIdx.x % across} * WIDTH, int64_t{blockIdx.x / across} * HEIGHT};
+    }
+};
+
+// One cell for each thread, and the threads of a block along a row.
+using RowTiles = Tiles<BLOCK_THREADS, 1>;
+
+__device__ inline Cell cell_in_row(int64_t width) {
+    Cell origin = RowTiles::origin(width);
+    return {origin.x + threadIdx.x, origin.y};
+}
+
+inline void launch_rows(void (*kernel)(Job), int64_t width, int64_t height, const Job *job) {
+    kernel<<<RowTiles::count(width, height), BLOCK_THREADS>>>(*job);
+}
+
+// A square tile, which a block of warps covers a few rows at a time.
+using SquareTiles = Tiles<WARP_LANES, WARP_LANES>;
+constexpr int TILE_SIDE = WARP_LANES, TILE_WARPS = BLOCK_THREADS / WARP_LANES;
+
+inline void launch_squares(void (*kernel)(Job), const Job *job) {
+    kernel<<<SquareTiles::count(job->width, job->height), dim3(WARP_LANES, TILE_WARPS)>>>(*job);
+}

@@ -5,5 +5,5 @@ target_link_libraries(ninefold_core PUBLIC ${CMAKE_DL_LIBS})
 file(GLOB experiments CONFIGURE_DEPENDS experiments/*.c)
 foreach(isa IN LISTS NINEFOLD_ISAS)
   ninefold_add_instance(micro_${isa} SOURCES ${experiments} DEFINITIONS MICRO_ISA=${isa}
-    OPTIONS ${NINEFOLD_FLAGS_${isa}} LIBRARIES OpenMP::OpenMP_C)
+    OPTIONS ${NINEFOLD_FLAGS_${isa}} LIBRARIES MPI::MPI_C OpenMP::OpenMP_C)
 endforeach()

@@ -8,6 +8,7 @@
 #include "perf/micro/array.h"
 #include "perf/micro/sampling.h"
 #include "perf/micro/verify.h"
+#include "perf/micro/warp_model.h"
 
 void bench_open(Bench *bench, const Platform *platform, Findings *findings) {
     *bench = (Bench){.platform = *platform, .findings = findings};
@@ -30,6 +31,10 @@ int64_t bench_doubles(const Bench *bench) {
 
 int64_t bench_side(const Bench *bench, int arrays) {
     return (int64_t)sqrt((double)bench_doubles(bench) / arrays) | 1; // odd, to stay off powers of two
+}
+
+double bench_fetch_bytes(const Bench *bench) {
+    return on_gpu(bench) ? GPU_SECTOR_BYTES : CACHE_LINE_BYTES;
 }
 
 double bench_store_bytes(const Bench *bench, double bytes) {
@@ -109,7 +114,7 @@ static Result *add_result(Bench *bench, const Trial *trial, Samples samples) {
         .cache_misses = samples.median.cache_misses,
         .predicted_ratio =
             trial->cost > 0 && bench->baseline_cost > 0 ? trial->cost / bench->baseline_cost : NAN,
-        .parameter = trial->parameter > 0 ? trial->parameter : NAN,
+        .sweep = trial->sweep,
     };
     result->measured_ratio = slowdown(result, &findings->results[bench->baseline]);
     for (int i = 0; i < MAX_DETAILS; i++) result->details[i] = trial->details[i];
@@ -141,7 +146,7 @@ const Result *bench_measure(Bench *bench, const Job *job, Trial trial, const cha
 
 static const char *why_untested(const Bench *bench, const ClaimTest *test) {
     if (bench->platform.effort == EFFORT_ONCE) return "one launch is too few to judge by";
-    if (test->needs_memory && !bench->platform.beyond_caches)
+    if (test->scope == ABOUT_MEMORY && !bench->platform.beyond_caches)
         return "the working set is too near the caches' size";
     return isnan(test->measured) ? "this could not be measured here" : NULL;
 }

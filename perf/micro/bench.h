@@ -14,7 +14,7 @@ typedef enum {
     EFFORT_ONCE, // one launch of each kernel, for checks and profilers: no claim is judged
 } Effort;
 
-enum { CACHE_LEVELS = 3, MAX_ARRAYS = 16 };
+enum { CACHE_LEVELS = 3, MAX_ARRAYS = 32 };
 
 // The back end that an experiment runs on.
 typedef struct {
@@ -41,15 +41,15 @@ typedef struct {
 } Bench;
 
 // The plain way to compute what one launch leaves in element `index` of `job->out`.
-typedef double Reference(const Job *job, int64_t index);
+typedef double Expectation(const Job *job, int64_t index);
 
 typedef struct {
     Kernel kernel;
-    Reference *reference;
+    Expectation *reference;
     int64_t items;       // of a launch: elements, cells or loads
     double bytes, flops; // that an item needs, with no waste
     double cost;         // the predicted time for an item, in any unit that its group shares; 0 for none
-    double parameter;    // what a sweep varies
+    Sweep sweep;
     bool one_thread;
     Figure details[MAX_DETAILS];
 } Trial;
@@ -71,6 +71,9 @@ static inline bool bench_failed(const Bench *bench) {
 int64_t bench_doubles(const Bench *bench);
 int64_t bench_side(const Bench *bench, int arrays);
 
+// The least that a load brings from memory: a line on a CPU, a sector on a GPU.
+double bench_fetch_bytes(const Bench *bench);
+
 // Bytes moved to store one value in a line that is not cached: a CPU reads the line first.
 double bench_store_bytes(const Bench *bench, double bytes);
 
@@ -91,12 +94,15 @@ const Result *bench_measure(Bench *bench, const Job *job, Trial trial, const cha
 // One launch, neither checked nor timed. Returns the first element of `job->out`.
 double bench_launch(Bench *bench, const Job *job, Kernel kernel);
 
+// A claim about memory is not judged where the working set fits in the caches.
+typedef enum { ANY_SIZE, ABOUT_MEMORY } ClaimScope;
+
 // A claim holds if the measured number lies between `low` and `high`.
 typedef struct {
     const char *claim;
     const char *quantity; // what was measured, in words
     double measured, low, high;
-    bool needs_memory; // not to be judged where the working set fits in the caches
+    ClaimScope scope;
 } ClaimTest;
 
 void bench_claim(Bench *bench, ClaimTest test);

@@ -17,6 +17,13 @@ typedef struct {
     double value;
 } Figure;
 
+// Where a result lies on a curve.
+typedef struct {
+    const char *series; // NULL for a result that is on none
+    const char *axis;
+    double value;
+} Sweep;
+
 typedef struct {
     char variant[NAME_SIZE];
     int baseline; // the first result of its group, which the ratios refer to
@@ -25,7 +32,7 @@ typedef struct {
     double seconds, spread;                   // the median of a launch, and the samples' range over it
     double items, bytes, flops, cache_misses; // of a launch
     double predicted_ratio, measured_ratio;   // of the time for an item
-    double parameter;
+    Sweep sweep;
     Figure details[MAX_DETAILS];
 } Result;
 
@@ -65,4 +72,9 @@ static inline double result_item_nanoseconds(const Result *result) {
 // How many times as long `result` takes for an item as `other` does.
 static inline double slowdown(const Result *result, const Result *other) {
     return result_item_nanoseconds(result) / result_item_nanoseconds(other);
+}
+
+static inline const char *claim_verdict_words(const Claim *claim) {
+    if (claim->verdict == CLAIM_UNTESTED) return "Not judged";
+    return claim->verdict == CLAIM_HOLDS ? "Holds here" : "Does not hold here";
 }

@@ -18,6 +18,11 @@ static inline Range share_of(Thread thread, int64_t items) {
                    part_start(items, thread.count, thread.index + 1)};
 }
 
+// At most `length` items of `range`, from `first` on.
+static inline Range piece_of(Range range, int64_t first, int64_t length) {
+    return (Range){first, min64(first + length, range.end)};
+}
+
 // Every thread of a team calls it, and does its own share.
 typedef void CpuKernel(const Job *job, Thread thread);
 

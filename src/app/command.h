@@ -22,3 +22,4 @@ extern const Command run_command;
 extern const Command resume_command;
 extern const Command check_command;
 extern const Command variants_command;
+extern const Command micro_command;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <math.h>
+#include <stdio.h>
 
 #include "cuda/micro/kernels.h"
 #include "perf/micro/array.h"
@@ -24,7 +25,7 @@ static inline void add_to_total(const Job *job, double part) {
 }
 
 // The reference for such a kernel: `out[0]` plus a term for each of `count` items.
-static inline double expect_total(const Job *job, Reference *term) {
+static inline double expect_total(const Job *job, Expectation *term) {
     double sum = 0;
     for (int64_t i = 0; i < job->count; i++) sum += term(job, i);
     return initial(&job->out, 0) + sum;
@@ -34,6 +35,30 @@ static inline double expect_copy(const Job *job, int64_t i) {
     return initial(&job->a, i);
 }
 
+static inline double expect_sum(const Job *job, int64_t i) {
+    (void)i;
+    return expect_total(job, expect_copy);
+}
+
 static inline double expect_negated(const Job *job, int64_t i) {
     return -initial(&job->out, i);
+}
+
+typedef struct {
+    char text[NAME_SIZE];
+} SizeName;
+
+// For powers of two.
+static inline SizeName size_name(int64_t bytes) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
+    int unit = 0;
+    for (; bytes >= 1024 && unit < COUNT_OF(units) - 1; unit++) bytes /= 1024;
+    SizeName name;
+    snprintf(name.text, sizeof name.text, "%d %s", (int)bytes, units[unit]);
+    return name;
+}
+
+// The traffic that a result implies at `bytes` an item, as a share of the bandwidth ceiling.
+static inline double share_of_ceiling(const Bench *bench, const Result *result, double bytes) {
+    return 1e9 * bytes / result_item_nanoseconds(result) / bench->platform.bandwidth;
 }

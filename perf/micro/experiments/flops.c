@@ -86,8 +86,8 @@ static double sweep_intensity(Bench *bench, double peak) {
         Trial trial = {PER_ISA(multiply_add), expect_multiply_add, job.count, .bytes = 2 * sizeof(double),
                        .flops = 2 * (double)job.steps};
         trial.cost = fmax(trial.bytes / bench->platform.bandwidth, trial.flops / peak);
-        trial.parameter = trial.flops / trial.bytes;
-        const Result *result = bench_measure(bench, &job, trial, "%g flop/byte", trial.parameter);
+        trial.sweep = (Sweep){"multiply-adds", "intensity (flop/byte)", trial.flops / trial.bytes};
+        const Result *result = bench_measure(bench, &job, trial, "%g flop/byte", trial.sweep.value);
         least = fmin(least, 1e9 * trial.cost / result_item_nanoseconds(result));
     }
     return least;
@@ -111,7 +111,7 @@ static void run(Bench *bench) {
     bench_claim(bench,
                 (ClaimTest){"A loop runs at the lesser of the peak and its intensity times the bandwidth.",
                             "the least share of that roofline in the sweep", least_share, 0.7, INFINITY,
-                            .needs_memory = true});
+                            ABOUT_MEMORY});
 }
 
 const Experiment PER_ISA(flops_experiment) = {

@@ -135,7 +135,7 @@ typedef enum { STORE_NONE, STORE_PLAIN, STORE_WITHOUT_READ } Store;
 typedef struct {
     const char *name;
     Kernel kernel;
-    Reference *reference;
+    Expectation *reference;
     int loads, flops;
     Store store;
 } Loop;
@@ -173,7 +173,7 @@ const BandwidthPattern PER_ISA(bandwidth_patterns)[BANDWIDTH_PATTERNS] = {
     {{NULL, IF_CUDA(gpu_memcpy)}, false},
 };
 
-// Returns the least bandwidth that any loop draws, counting the lines that its stores read.
+// Returns the least share of the ceiling that any loop draws, counting the lines that its stores read.
 static double measure_loops(Bench *bench, Precision precision, const Result *results[LOOPS]) {
     Job job = {.count = stream_count(bench->platform.working_set / 2, precision), .factor = 0.75};
     job.a = bench_array(bench, precision, job.count);
@@ -190,7 +190,7 @@ static double measure_loops(Bench *bench, Precision precision, const Result *res
                        .flops = loop->flops, .cost = moved};
         job.out = loop->store == STORE_NONE ? total : vector;
         results[i] = bench_measure(bench, &job, trial, "%s %s", loop->name, precision_names[precision]);
-        least = fmin(least, 1e9 * moved / result_item_nanoseconds(results[i]));
+        least = fmin(least, share_of_ceiling(bench, results[i], moved));
     }
     bench_release(bench);
     return least;
@@ -204,19 +204,18 @@ static void run(Bench *bench) {
     bench_figure(bench, "ceiling_gbs", 1e-9 * bench->platform.bandwidth);
     bench_claim(bench,
                 (ClaimTest){"At 1/24 to 1/4 of an operation a byte, all these loops are bound by memory.",
-                            "the least traffic of any loop, over the bandwidth ceiling",
-                            least / bench->platform.bandwidth, 0.5, INFINITY, .needs_memory = true});
+                            "the least traffic of any loop, over the bandwidth ceiling", least, 0.5, INFINITY,
+                            ABOUT_MEMORY});
     bench_claim(bench,
                 (ClaimTest){"A store also reads its line, so a copy moves half as much again as it seems to.",
                             "time of a copy over an update in place",
-                            slowdown(fp64[COPY_LOOP], fp64[UPDATE_LOOP]), 1.2, INFINITY,
-                            .needs_memory = true});
+                            slowdown(fp64[COPY_LOOP], fp64[UPDATE_LOOP]), 1.2, INFINITY, ABOUT_MEMORY});
     if (!on_gpu(bench)) return;
     bench_figure(bench, "nominal_gbs", 1e-9 * bench->platform.gpu.nominal_bandwidth);
     bench_claim(bench,
                 (ClaimTest){"A plain copy kernel is as fast as the driver's.",
                             "speed of the copy over cudaMemcpy", slowdown(fp64[MEMCPY_LOOP], fp64[COPY_LOOP]),
-                            0.97, INFINITY, .needs_memory = true});
+                            0.97, INFINITY, ABOUT_MEMORY});
 }
 
 const Experiment PER_ISA(stream_experiment) = {

@@ -1,0 +1,39 @@
+#include "cuda/micro/common.cuh"
+
+// A block reads a long run, wrapping around the set, so it fits the block's L1 only if the set does.
+constexpr int READS_PER_THREAD = 64;
+
+static __global__ void read_repeatedly(Job job) {
+    int64_t set = job.count / Packet<double>::LANES; // a power of two
+    double sum = 0;
+#pragma unroll 8
+    for (int item = 0; item < READS_PER_THREAD; item++) {
+        int64_t i = item_index(item, READS_PER_THREAD);
+        Packet<double> packet = packets<double>(job.a)[i & (set - 1)];
+        if (i < set * job.steps) sum += packet.lane[0] + packet.lane[1];
+    }
+    add_block_sum(job.out, sum);
+}
+
+void gpu_read_repeatedly(const Job *job) {
+    launch(read_repeatedly, divide_up(packet_count(job->count, job->a) * job->steps, READS_PER_THREAD), job);
+}
+
+template <int CHAINS>
+static __global__ void chase(Job job) {
+    const int64_t *links = elements<int64_t>(job.a);
+    double *positions = elements<double>(job.out);
+    int64_t words[CHAINS];
+    for (int k = 0; k < CHAINS; k++) words[k] = static_cast<int64_t>(positions[k] * job.count) * job.stride;
+    for (int step = 0; step < job.steps; step++)
+        for (int64_t &word : words) word = links[word];
+    for (int k = 0; k < CHAINS; k++) positions[k] = static_cast<double>(words[k]) / (job.count * job.stride);
+}
+
+void gpu_chase_one(const Job *job) {
+    chase<1><<<1, 1>>>(*job);
+}
+
+void gpu_chase_several(const Job *job) {
+    chase<CHASE_CHAINS><<<1, 1>>>(*job);
+}
