@@ -23,9 +23,16 @@ static bool read_point(Rows *rows, Point *point) {
     return count == 2;
 }
 
+// Some airfoils have a number for a name.
+static bool is_numeric_title(const Rows *rows) {
+    const char *line = text_trim(rows->fields);
+    return rows->origin.line == 1 && line[strspn(line, "0123456789")] == '\0';
+}
+
 static void read_points(Rows *rows, Polygon *polygon) {
     int64_t room = 0;
     while (rows_next(rows)) {
+        if (is_numeric_title(rows)) continue;
         if (polygon->count == MAX_POLYGON_POINTS) {
             mistake(&rows->mistakes, rows->origin, "more points than the limit of %d", MAX_POLYGON_POINTS);
             return;

@@ -77,6 +77,7 @@ class Collector:
             model["error"] = model["mlups"] / mlups - 1 if runs else None
         point = self.study.point(ranks)
         return {
+            "mode": self.study.mode,
             "ranks": ranks,
             "process_grid": list(point.process_grid),
             "grid": {"nx": point.grid[0], "ny": point.grid[1]},

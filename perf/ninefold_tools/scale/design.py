@@ -16,7 +16,7 @@ def design_study(arguments: argparse.Namespace, ninefold: Path) -> Study:
         raise ToolError("--batch needs --ranks and --ranks-per-node, since the jobs run on other machines")
     options = [word for value in arguments.set for word in ("--set", value)] + _given(arguments, PASSED_ON)
     facts = _check(arguments, options, ninefold)
-    backend = facts["variant"]["backend"] if arguments.backend == "auto" else arguments.backend
+    backend = facts["variant"]["backend"] if arguments.backend in (None, "auto") else arguments.backend
     if backend == "cuda":
         ranks_per_node = arguments.ranks_per_node or max(arguments.ranks or [1])
     else:
@@ -66,14 +66,17 @@ def _doublings(start: int, end: int) -> list[int]:
 
 
 def _check(arguments: argparse.Namespace, options: list[str], ninefold: Path) -> Json:
-    # A login node may lack the GPU and the instruction set of the nodes that will run the study.
-    here = ["--ranks", "auto", "--threads", "auto"]
-    if arguments.backend != "auto":
-        here += ["--backend", "openmp", "--tile", "auto"]
-    if arguments.batch:
-        here += ["--isa", "auto"]
-    case = str(arguments.case.absolute())
-    command = [str(ninefold), "check", case, "--json", *options, *_given(arguments, ("size", "steps")), *here]
+    left_open = ["--ranks", "auto", "--threads", "auto"]
+    chosen = _given(arguments, ("size", "steps", "backend"))
+    command = [
+        str(ninefold),
+        "check",
+        str(arguments.case.absolute()),
+        "--json",
+        *options,
+        *chosen,
+        *left_open,
+    ]
     result = subprocess.run(
         command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
     )

@@ -52,9 +52,7 @@ def _add_study_options(command: argparse.ArgumentParser) -> None:
     add("--repeats", type=_count, default=3, metavar="N", help="runs behind each median (3)")
     add("--size", metavar="NXxNY", help="the grid; in a weak study, each rank's share")
     add("--steps", metavar="N", help="steps of each run; default: the case's")
-    add(
-        "--backend", choices=("auto", "openmp", "cuda"), default="auto", help="with cuda, a GPU for each rank"
-    )
+    add("--backend", choices=("auto", "openmp", "cuda"), help="with cuda, a GPU for each rank")
     for name in PASSED_ON:
         add(f"--{name}", help="as for ninefold run")
     add("--set", action="append", default=[], metavar="SECTION.KEY=VALUE", help="as for ninefold run")

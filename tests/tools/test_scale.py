@@ -1,0 +1,152 @@
+"""ninefold-scale: its model against figures worked out by hand, and whole studies on tiny grids."""
+
+import dataclasses
+import json
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from harness import INPUTS, MPIEXEC, PROGRAM, finish, run_json, start
+from ninefold_tools.scale.model import Border, Kernel, Link, Links, border_of, predict
+from ninefold_tools.scale.study import Point, Study
+
+STUDY = Study(
+    mode="weak",
+    case="case.ini",
+    name="case",
+    options=[],
+    backend="cuda",
+    grid=[1000, 1000],
+    periodic=[False, False],
+    overlap=False,
+    steps=10,
+    measured=[1, 2],
+    predicted=[4],
+    threads=1,
+    ranks_per_node=1,
+    repeats=1,
+)
+TINY = ("--size", "48x40", "--steps", "8", "--backend", "openmp", "--pattern", "pull", "--repeats", "1")
+
+
+def scale(*arguments, status=0):
+    with start([str(word) for word in (PROGRAM.with_name("ninefold-scale"), *arguments)]) as process:
+        result = finish(process)
+    assert result.status == status, result.stderr
+    assert "Traceback" not in result.stderr
+    return result
+
+
+@pytest.mark.parametrize(
+    ("process_grid", "periodic", "ranks", "border"),
+    [
+        ((1, 1), [True, True], 1, Border(0, 0)),
+        ((1, 2), [True, False], 1, Border(120, 1)),
+        ((1, 2), [False, True], 1, Border(240, 1)),
+        ((4, 4), [False, False], 1, Border(2 * 30 + 2 * 15, 8)),
+        ((4, 4), [False, False], 8, Border(120, 1)),
+    ],
+)
+def test_borders(process_grid, periodic, ranks, border):
+    assert border_of(Point(process_grid, (120, 60)), periodic, ranks) == border
+
+
+def test_a_step_is_the_update_plus_what_the_update_does_not_hide():
+    # A million cells at 1000 MLUPS take 1 ms, and packing a row 1 us. The row's 72 kB take 0.72 ms.
+    kernel = Kernel(1000, "pull", 1, "fp64")
+    links = Links(node=Link(0, 1e9), network=Link(80e-6, 0.1))
+    point = STUDY.point(2)
+    assert predict(STUDY, point, kernel, links).mlups == pytest.approx(2 / 1.801e-3)
+    overlapped = dataclasses.replace(STUDY, overlap=True)
+    assert predict(overlapped, point, kernel, links).mlups == pytest.approx(2 / 1.001e-3)
+
+    # In place, two rows travel for 1.52 ms, and only one of the two steps can hide them.
+    in_place = predict(overlapped, point, Kernel(1000, "aa", 1, "fp64"), links)
+    assert in_place.mlups == pytest.approx(4 / (2.003e-3 + 1.52e-3 - 0.998e-3))
+
+
+def test_a_kernel_run_does_the_work_of_one_node_or_one_gpu():
+    strong = dataclasses.replace(STUDY, mode="strong", ranks_per_node=4, threads=2)
+    assert strong.kernel_job(16).name == "kernel-500x125-on-2"
+    assert dataclasses.replace(strong, backend="openmp").kernel_job(16).name == "kernel-500x500-on-8"
+
+
+def test_the_process_grid_is_the_solvers_own():
+    case = INPUTS / "bench_cavity.ini"
+    for nx, ny in ((64, 64), (100, 30), (400, 10)):
+        chosen = run_json("check", case, "--size", f"{nx}x{ny}", ranks=4)["variant"]["process_grid"]
+        assert list(dataclasses.replace(STUDY, mode="strong", grid=[nx, ny]).point(4).process_grid) == chosen
+
+
+def test_a_strong_study_measures_and_then_predicts():
+    options = ("--ranks", "1,2", "--ranks-per-node", "2", "--predict", "4", "--launcher", MPIEXEC)
+    study = scale("strong", INPUTS / "bench_periodic.ini", *TINY, *options, "--json").json
+    one, two, four = study["results"]
+    assert [result["predicted"] for result in study["results"]] == [False, False, True]
+    assert (one["speedup"], one["efficiency"], four["samples"]) == (1, 1, [])
+    assert two["efficiency"] == pytest.approx(two["mlups"] / one["mlups"] / 2)
+    assert study["hashes_agree"]
+    assert any("as fast as shared memory" in note for note in study["notes"])
+
+    folder = Path("out/bench_periodic-strong-1")
+    assert json.loads((folder / "scale.json").read_text()) == study
+    assert scale("collect", folder, "--network", "1e6,1", "--json").json["results"][2]["mlups"] < 0.01
+
+    result = folder / "runs" / "ranks-2.1.out"
+    result.write_text(
+        "a launcher's banner\n" + json.dumps(json.loads(result.read_text()) | {"state_hash": "0"})
+    )
+    assert "different state hashes" in scale("collect", folder, status=1).stderr
+
+
+def test_batch_scripts_keep_names_as_text_and_are_collected_later():
+    case = shutil.copy(INPUTS / "bench_cavity.ini", "a'b $(touch gotcha);.ini")
+    options = (
+        "--ranks",
+        "1,2",
+        "--ranks-per-node",
+        "2",
+        "--predict",
+        "0",
+        "--launcher",
+        shlex.quote(MPIEXEC),
+    )
+    scale("weak", case, *TINY, *options, "--batch", "--sbatch=--time=5", "--output", "my `study`")
+    assert "#SBATCH --time=5\n" in Path("my `study`/jobs/ranks-2.sh").read_text()
+    assert "has not run" in scale("collect", "my `study`", status=4).stderr
+
+    Path("sbatch").write_text('#!/bin/sh\nexec sh "$1"\n')
+    Path("sbatch").chmod(0o755)
+    with start(["my `study`/submit.sh"], env={"PATH": f"{Path.cwd()}:{os.environ['PATH']}"}) as process:
+        assert finish(process).status == 0
+    table = scale("collect", "my `study`").stdout
+    assert "48 x 80" in table
+    assert table.count("measured") == 2
+    assert not list(Path().rglob("gotcha"))
+
+
+def test_srun_gets_the_nodes_and_cores_of_each_run():
+    options = ("--ranks", "8", "--ranks-per-node", "4", "--threads", "2", "--batch", "--output", "study")
+    scale("weak", INPUTS / "bench_cavity.ini", *TINY, *options)
+    assert (
+        "srun -n 8 --nodes=2 --ntasks-per-node=4 --cpus-per-task=2 "
+        in Path("study/jobs/ranks-8.sh").read_text()
+    )
+    assert "is in use" in scale("weak", INPUTS / "bench_cavity.ini", *TINY, *options, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "expected"),
+    [
+        (("--ranks", "1,0"), 2, "at least 1"),
+        (("--ranks", "53"), 2, "do not fit"),
+        (("--set", "fluid.omega=3"), 2, "omega must be"),
+        (("--batch",), 2, "--ranks-per-node"),
+        (("--launcher", "no-such-launcher"), 4, "cannot find no-such-launcher"),
+    ],
+)
+def test_a_study_that_cannot_run_writes_nothing(options, status, expected):
+    assert expected in scale("strong", INPUTS / "bench_cavity.ini", *TINY, *options, status=status).stderr
+    assert not Path("out").exists()
