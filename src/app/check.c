@@ -74,6 +74,8 @@ static void fill_document(const Session *session, const Case *setup, const Plan 
     json_t *document = session->document;
     preview_fill_document(session, setup, plan, pores);
     session_set(session, "steps", json_integer(setup->steps));
+    session_set(session, "periodic", json_pack("[bb]", case_periodic_x(setup), case_periodic_y(setup)));
+    session_set(session, "overlap", json_boolean(setup->variant.overlap == OVERLAP_ON));
     session_set(session, "memory_bytes", json_integer(plan->memory_bytes));
     json_set_real(document, "disk_bytes", sizes_of_run(setup));
     session_set(session, "geometry_checked", json_boolean(pores));

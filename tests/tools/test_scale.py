@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import INPUTS, MPIEXEC, PROGRAM, finish, run_json, start
+
 from ninefold_tools.scale.model import Border, Kernel, Link, Links, border_of, predict
 from ninefold_tools.scale.study import Point, Study
 

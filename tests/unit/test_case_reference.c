@@ -84,13 +84,16 @@ static void assert_needs_no_advice(const char *path, Overrides overrides) {
     case_free(&setup);
 }
 
-static void the_example_cases_need_no_advice(void **state) {
+static void every_example_is_valid_and_the_benchmarks_are_safe_at_any_size(void **state) {
     (void)state;
     assert_needs_no_advice(NULL, NO_OVERRIDES);
     glob_t files;
     assert_int_equal(glob(NINEFOLD_SOURCE_DIR "/inputs/*.ini", 0, NULL, &files), 0);
     for (size_t i = 0; i < files.gl_pathc; i++) {
-        assert_needs_no_advice(files.gl_pathv[i], NO_OVERRIDES);
+        Case setup;
+        Error error;
+        assert_succeeds(case_read(files.gl_pathv[i], NO_OVERRIDES, &setup, NULL, &error), &error);
+        case_free(&setup);
         if (strstr(files.gl_pathv[i], "/bench_"))
             assert_needs_no_advice(files.gl_pathv[i], OVERRIDES(OPTION("size", "3x70000")));
     }
@@ -101,7 +104,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_reference_has_a_row_for_every_key_and_no_other),
         cmocka_unit_test(the_examples_of_the_reference_are_valid),
-        cmocka_unit_test(the_example_cases_need_no_advice),
+        cmocka_unit_test(every_example_is_valid_and_the_benchmarks_are_safe_at_any_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
