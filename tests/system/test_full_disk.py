@@ -1,0 +1,119 @@
+"""Where a file cannot be written, all ranks exit 4, and what was written before stays whole."""
+
+import contextlib
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import LEAN, run, run_json, start
+from restarts import NOTE_STATUS, RANK, channel, checkpoint_steps, contents, rank_statuses
+
+CPU = (*LEAN, "--backend", "openmp")
+PAGE = 4096
+
+
+@contextlib.contextmanager
+def small_disk(options):
+    """A tmpfs at ./disk. It lives in a namespace of its own, so that no failure can leave it mounted."""
+    point = Path("mount").resolve()
+    point.mkdir()
+    script = (
+        'mount -t tmpfs -o "$1" tmpfs "$2" && mkdir "$2/out" && mount -o "remount,$3" "$2" && echo && cat'
+    )
+    namespaces = "--mount" if os.geteuid() == 0 else "--map-root-user --mount"
+    line = [
+        "sh",
+        "-c",
+        f'exec unshare {namespaces} sh -c "$0" sh "$@"',
+        script,
+        "size=1m",
+        str(point),
+        options,
+    ]
+    with start(line, stdin=subprocess.PIPE) as holder:
+        if not holder.stdout.readline():
+            pytest.skip("no right to mount a tmpfs")
+        Path("disk").symlink_to(f"/proc/{holder.pid}/root{point}")
+        yield Path("disk")
+
+
+def leave_free(disk, pages):
+    ballast = disk / "ballast"
+    ballast.unlink(missing_ok=True)
+    space = os.statvfs(disk)
+    ballast.write_bytes(bytes(space.f_bavail * space.f_frsize - pages * PAGE))
+
+
+def assert_all_ranks_fail(arguments, ranks, reason, prefix=()):
+    result = run(*arguments, *CPU, ranks=ranks, prefix=(*NOTE_STATUS, *prefix))
+    assert set(rank_statuses(ranks or 1)) == {4}, result.stderr
+    assert result.stderr.count(reason) == 1, result.stderr
+    assert "HDF5-DIAG" not in result.stderr
+
+
+def assert_still_whole(folder, before):
+    after = contents(folder)
+    assert not [name for name in after if name.startswith(".")]
+    for name, data in before.items():
+        if name.endswith((".csv", ".jsonl")):
+            assert after[name].startswith(data)
+            assert after[name].endswith(b"\n")
+        elif name.endswith(".h5"):
+            assert after[name] == data
+
+
+def assert_can_finish(case, folder):
+    unbroken = run_json("run", case, *CPU, "--steps", 80, "--output", "none")
+    assert run_json("resume", folder, *CPU, "--steps", 80)["state_hash"] == unbroken["state_hash"]
+
+
+# The free pages end within fields.xdmf, a log, a fields file, the picture or a checkpoint.
+@pytest.mark.parametrize(("ranks", "free_pages"), [(None, (0, 1, 3, 5, 8, 11, 16)), (4, (3, 20))])
+def test_a_full_disk(ranks, free_pages):
+    case = channel(monitor_every=2, checkpoint_every=40, checkpoint_keep=1)
+    with small_disk("rw") as disk:
+        folder = disk / "out"
+        run("run", case, *CPU, "--output", folder)
+        before = contents(folder)
+        for pages in free_pages:
+            leave_free(disk, pages)
+            assert_all_ranks_fail(("resume", folder, "--steps", 80), ranks, "No space left on device")
+            assert_still_whole(folder, before)
+        (disk / "ballast").unlink()
+        assert_can_finish(case, folder)
+
+
+@pytest.mark.parametrize("ranks", [None, 4])
+def test_a_read_only_folder(ranks):
+    with small_disk("ro") as disk:
+        assert_all_ranks_fail(("run", channel(), "--output", disk / "out"), ranks, "Read-only file system")
+
+
+def limit_file_size(kilobytes, rank):
+    """MPI's shared memory is a file too, so the ranks talk over loopback TCP."""
+    script = f'[ {RANK} != {rank} ] || ulimit -f {2 * kilobytes}; exec "$@"'
+    return ("env", "OMPI_MCA_btl=self,tcp", "OMPI_MCA_btl_tcp_if_include=lo", "sh", "-c", script, "sh")
+
+
+@pytest.mark.parametrize(("ranks", "kilobytes"), [(None, 1), (None, 8), (None, 40), (4, 40)])
+def test_a_limit_on_the_size_of_files(ranks, kilobytes):
+    case = channel(monitor_every=10, checkpoint_every=40, checkpoint_keep=1)
+    run("run", case, *CPU, "--output", "out")
+    before = contents("out")
+    assert_all_ranks_fail(
+        ("resume", "out", "--steps", 80), ranks, "File too large", limit_file_size(kilobytes, 0)
+    )
+    assert_still_whole("out", before)
+    assert checkpoint_steps("out") == [40]
+    assert_can_finish(case, "out")
+
+
+def test_a_write_that_fails_on_one_rank_of_parallel_hdf5():
+    if "parallel-hdf5" not in run("--version").stdout:
+        pytest.skip("with serial HDF5 only the first rank writes")
+    case = channel(checkpoint_every=40, fields="no")
+    assert_all_ranks_fail(
+        ("run", case, "--output", "out"), 4, "cannot write out/checkpoint", limit_file_size(8, 3)
+    )
+    assert checkpoint_steps("out") == []

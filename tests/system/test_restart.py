@@ -1,0 +1,195 @@
+"""A resumed run ends with the bits of an unbroken one, or says clearly why it cannot."""
+
+import os
+import shutil
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from harness import LEAN, cavity, run, run_json, write_case
+from restarts import assert_same_results, channel, checkpoint, checkpoint_steps, contents
+
+PATTERNS = ("split", "pull", "push", "aa", "blocked")
+LAYOUTS = ("aos", "aosoa", "soa", "aos", "soa")
+CPU = (*LEAN, "--backend", "openmp")
+
+
+def hash_of(*arguments, **options):
+    return run_json(*arguments, "--output", "none", **options)["state_hash"]
+
+
+@pytest.mark.parametrize("step", [0, 1, 2, 7, 8])
+def test_any_pattern_resumes_from_any_other_with_the_image_deleted(step):
+    case = channel(checkpoint_every=1000, fields="no")
+    expected = hash_of("run", case, *CPU)
+    variants = [("--pattern", p, "--layout", layout) for p, layout in zip(PATTERNS, LAYOUTS, strict=True)]
+    for variant in variants:
+        run("run", case, *CPU, *variant, "--steps", step, "--output", variant[1])
+    case.unlink()
+    Path("mask.txt").unlink()
+
+    # The files are the same, so to resume from one is to resume from all.
+    assert len({checkpoint(pattern, step).read_bytes() for pattern in PATTERNS}) == 1
+    for variant in variants:
+        assert hash_of("resume", checkpoint("aa", step), *CPU, *variant, "--steps", 40) == expected
+
+
+@pytest.mark.parametrize("precision", ["fp64", "fp32"])
+def test_a_chain_on_changing_ranks_leaves_the_files_of_an_unbroken_run(precision):
+    case = channel(330, monitor_every=10, fields_every=110, image_every=110, checkpoint_every=50)
+    options = (*CPU, "--precision", precision)
+    unbroken = run_json("run", case, *options, "--output", "unbroken")
+    for ranks, steps in ((4, 110), (None, 220), (3, 330)):
+        last = run_json("run", case, *options, "--output", "chain", "--resume", "--steps", steps, ranks=ranks)
+    assert (last["step"], last["steps_run"]) == (330, 110)
+    for key in ("state_hash", "mass", "residual", "forces"):
+        assert last[key] == unbroken[key]
+    assert_same_results("chain", "unbroken")
+    assert checkpoint_steps("chain") == [300, 330]
+
+
+def test_a_resumed_run_converges_at_the_same_step():
+    case = write_case("case.ini", cavity(12, 12) | {"run": {"steps": 50000, "converge": 1e-7}})
+    unbroken = run_json("run", case, *CPU, "--output", "none")
+    assert unbroken["status"] == "converged"
+    stop = unbroken["step"] - 50
+    run("run", case, *CPU, "--output", "out", "--steps", stop, "--set", "output.checkpoint_every=1000")
+    for steps_run in (50, 0):
+        resumed = run_json("resume", "out", *CPU, "--steps", 50000)
+        assert resumed["steps_run"] == steps_run
+        for key in ("status", "step", "state_hash", "residual"):
+            assert resumed[key] == unbroken[key]
+
+
+def test_from_the_cpu_to_a_gpu_and_back(gpu):
+    case = channel(330, monitor_every=10, fields_every=110, checkpoint_every=50)
+    unbroken = run_json("run", case, *CPU, "--output", "unbroken")
+    run("run", case, *CPU, "--output", "chain", "--steps", 110)
+    on_gpu = run_json("resume", "chain", *LEAN, "--backend", "cuda", "--steps", 220)
+    assert on_gpu["variant"]["backend"] == "cuda"
+    assert run_json("resume", "chain", *CPU, "--steps", 330)["state_hash"] == unbroken["state_hash"]
+    assert_same_results("chain", "unbroken")
+
+
+def test_another_precision_is_converted_with_a_notice():
+    run("run", channel(checkpoint_every=40), *CPU, "--output", "wide")
+    result = run("resume", "wide", *CPU, "--precision", "fp32", "--output", "narrow")
+    assert "from fp64 to fp32" in result.stderr
+    with h5py.File(checkpoint("wide", 40)) as wide, h5py.File(checkpoint("narrow", 40)) as narrow:
+        assert narrow["populations"].dtype == np.float32
+        assert np.array_equal(narrow["populations"], wide["populations"][:].astype(np.float32))
+
+
+def test_other_physics_is_refused_by_name_unless_it_is_set():
+    case = channel(checkpoint_every=20)
+    run("run", case, *CPU, "--output", "out")
+    before = contents("out")
+    original = case.read_text()
+    case.write_text(original.replace("viscosity = 0.05", "viscosity = 0.06"))
+    assert "viscosity" in run("run", case, *CPU, "--output", "out", "--resume", status=2).stderr
+    run("resume", "out", *CPU, "--size", "36x17", status=2)
+    assert contents("out") == before
+
+    unchanged = hash_of("resume", "out", *CPU, "--steps", 60)
+    assert hash_of("resume", "out", *CPU, "--steps", 60, "--set", "fluid.viscosity=0.06") != unchanged
+
+
+def cut_in_half(path):
+    os.truncate(path, path.stat().st_size // 2)
+
+
+def flip_a_bit(path):
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 4
+    path.write_bytes(data)
+
+
+def change_the_step(path):
+    with h5py.File(path, "r+") as file:
+        file.attrs["step"] = 39
+
+
+def replace_populations(values):
+    def damage(path):
+        with h5py.File(path, "r+") as file:
+            del file["populations"]
+            if values is not None:
+                file["populations"] = values
+
+    return damage
+
+
+DAMAGE = {
+    "cut": cut_in_half,
+    "empty": lambda path: path.write_bytes(b""),
+    "flipped": flip_a_bit,
+    "step": change_the_step,
+    "missing": replace_populations(None),
+    "shape": replace_populations(np.zeros((17, 35, 8))),
+    "type": replace_populations(np.zeros((17, 35, 9), "S4")),
+}
+
+
+@pytest.mark.parametrize(("damage", "ranks"), [*((name, None) for name in DAMAGE), ("flipped", 3)])
+def test_a_damaged_checkpoint_gives_way_to_the_one_before(damage, ranks):
+    case = channel(monitor_every=5, fields_every=10, image_every=20, checkpoint_every=20)
+    run("run", case, *CPU, "--output", "unbroken")
+    shutil.copytree("unbroken", "out")
+    DAMAGE[damage](checkpoint("out", 40))
+
+    refusal = run("resume", checkpoint("out", 40), *CPU, status=2).stderr
+    assert len(refusal.splitlines()) == 1
+    assert "checkpoint_000000040.h5" in refusal
+
+    result = run("resume", "out", *CPU, "--json", ranks=ranks)
+    assert result.stderr.count("checkpoint_000000040.h5") == 1
+    assert result.json["steps_run"] == 20
+    assert_same_results("out", "unbroken")
+    assert checkpoint("out", 40).read_bytes() == checkpoint("unbroken", 40).read_bytes()
+
+
+def test_going_back_to_an_older_checkpoint_drops_later_results_but_no_checkpoint():
+    case = channel(monitor_every=5, fields_every=10, image_every=10, checkpoint_every=20)
+    run("run", case, *CPU, "--output", "unbroken", "--steps", 30)
+    run("run", case, *CPU, "--output", "out")
+    later = checkpoint("out", 40).read_bytes()
+    run("resume", checkpoint("out", 20), *CPU, "--steps", 30)
+    assert_same_results("out", "unbroken")
+    assert Path("out/checkpoint_000000040.h5.skipped").read_bytes() == later
+
+
+def test_with_no_sound_checkpoint_nothing_starts_afresh():
+    case = channel(checkpoint_every=20)
+    run("run", case, *CPU, "--output", "out")
+    flip_a_bit(checkpoint("out", 20))
+    cut_in_half(checkpoint("out", 40))
+    before = contents("out")
+    assert (
+        "no checkpoint in out is sound"
+        in run("run", case, *CPU, "--output", "out", "--resume", status=2).stderr
+    )
+    assert contents("out") == before
+
+
+def test_a_newer_format_is_refused_and_not_passed_over():
+    run("run", channel(checkpoint_every=20), *CPU, "--output", "out")
+    with h5py.File(checkpoint("out", 40), "r+") as file:
+        file.attrs["format_version"] = 2
+    before = contents("out")
+    assert "format_version 2" in run("resume", "out", *CPU, status=2).stderr
+    assert contents("out") == before
+
+
+def test_a_diverged_state_never_replaces_a_sound_checkpoint():
+    wild = {
+        "fluid": {"omega": 1.999},
+        "boundary.top": {"type": "wall", "velocity": 0.5},
+        "output": {"checkpoint_every": 3, "checkpoint_keep": 1},
+    }
+    diverged = run_json(
+        "run", write_case("case.ini", cavity(steps=5000) | wild), *CPU, "--output", "out", status=3
+    )
+    [step] = checkpoint_steps("out")
+    assert step < diverged["step"]
+    assert run_json("resume", "out", *CPU, "--steps", step, "--output", "none")["status"] == "finished"
