@@ -4,16 +4,12 @@
 # What may follow these words. Printing nothing leaves bash to offer file names.
 _ninefold_candidates() {
     local program=${1/#\~/$HOME} current=$2 previous=$3 command=()
-    if [[ ${program##*/} == ninefold ]]; then
-        if ((COMP_CWORD == 1)) && [[ $current != -* ]]; then
-            "$program" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\).*/\1/p'
-            return
-        fi
-        [[ ${COMP_WORDS[1]} == -* ]] || command=("${COMP_WORDS[1]}")
-    fi
+    [[ ${COMP_WORDS[1]} == -* ]] || command=("${COMP_WORDS[1]}")
 
     if [[ $current == -* ]]; then
         "$program" "${command[@]}" --help | sed -n 's/^  \(-[a-zA-Z][^,]*, \)\{0,1\}\(--[a-z-]*\).*/\2/p'
+    elif ((COMP_CWORD == 1)); then
+        "$program" --help | sed -En '/^(Commands|positional arguments):/,/^$/s/^ {2,4}([a-z]+).*/\1/p'
     elif [[ $previous =~ ^--[a-z-]+$ ]]; then
         "$program" "${command[@]}" --help | sed -n "s/^  $previous .*: \([^ ]*|[^ ]*\)\$/\1/p" | tr '|' '\n'
     fi

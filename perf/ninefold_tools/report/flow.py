@@ -57,8 +57,9 @@ def read_flow(path: Path) -> Flow:
 
 
 def _units(dataset: h5py.Dataset) -> str:
-    units = dataset.attrs.get("units", "lattice units")
-    return style.literal(units.decode(errors="replace") if isinstance(units, bytes) else str(units))
+    units = dataset.attrs.get("units", "lattice")
+    text = units.decode(errors="replace") if isinstance(units, bytes) else str(units)
+    return "lattice units" if text == "lattice" else style.literal(text)
 
 
 def flow_pictures(path: Path, name: str) -> list[Picture]:

@@ -7,14 +7,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import harmonic_mean
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from ninefold_tools.program import Json
 from ninefold_tools.report import style
 from ninefold_tools.report.content import Picture
 
-PHASES = {"kernel": "Kernel", "halo": "Halo exchange", "monitor": "Monitoring", "io": "Output"}
+PHASE_COLOURS = {"kernel": style.BLUE, "halo": style.ORANGE, "monitor": style.SKY, "io": style.INK}
+MOST_INTERVALS = 80  # beyond that, neighbours are merged
 MOST_LINES = len(style.COLOURS)
 START_UP_SHARE = 0.2  # of a force history, which is left out of the vertical scale
 COLUMN = re.compile(r"(?P<name>.*?)(?: \[(?P<units>[^\[]*)\])?", re.DOTALL)
@@ -61,27 +64,45 @@ def perf_pictures(path: Path, name: str) -> list[Picture]:
     records = [json.loads(line) for line in whole_lines(path)]
     if not records:
         return []
-    edges = [records[0]["step"] - records[0]["steps_run"], *(record["step"] for record in records)]
-
-    speed = _step_axes("Speed over the run", "Speed (MLUPS)")
-    speeds = [record["mlups"] or 0 for record in records]
-    speed.stairs(speeds, edges, baseline=None, color=style.BLUE, linewidth=1.5)
-    speed.set_ylim(0, 1.1 * max(speeds) or 1)
-    style.use_plain_numbers(speed.yaxis)
-
-    phases = _step_axes("Where the time went", "Share of the time (%)")
-    seconds = np.array([[record["seconds"].get(phase) or 0.0 for record in records] for phase in PHASES])
-    shares = 100 * seconds / np.maximum(seconds.sum(axis=0), 1e-300)
-    for share, top, label, colour in zip(
-        shares, shares.cumsum(axis=0), PHASES.values(), style.COLOURS, strict=False
-    ):
-        phases.stairs(top, edges, baseline=top - share, fill=True, color=colour, linewidth=0, label=label)
-    phases.set_ylim(0, 100)
-    style.legend_below(phases, columns=4)
+    size = -(-len(records) // MOST_INTERVALS)
+    bins = [records[start : start + size] for start in range(0, len(records), size)]
+    edges = [records[0]["step"] - records[0]["steps_run"], *(part[-1]["step"] for part in bins)]
     return [
-        style.render(speed, f"{name}-mlups", "Million lattice updates a second, in each monitor interval."),
-        style.render(phases, f"{name}-phases", "The slowest rank's phases, in each monitor interval."),
+        style.render(_speed(bins, edges), f"{name}-mlups", "Million lattice updates a second, over the run."),
+        style.render(_phases(bins, edges), f"{name}-phases", "The slowest rank's phases, over the run."),
     ]
+
+
+def _mean_mlups(records: Sequence[Json]) -> float:
+    timed = [record for record in records if record["mlups"]]
+    steps = [record["steps_run"] for record in timed]
+    return float(harmonic_mean([record["mlups"] for record in timed], steps)) if timed else 0.0
+
+
+def _speed(bins: Sequence[Sequence[Json]], edges: Sequence[int]) -> Axes:
+    axes = _step_axes("Speed over the run", "Speed (MLUPS)")
+    speeds = [_mean_mlups(part) for part in bins]
+    axes.stairs(speeds, edges, baseline=None, color=style.BLUE, linewidth=1.5)
+    axes.set_ylim(0, 1.1 * max(speeds) or 1)
+    style.use_plain_numbers(axes.yaxis)
+    return axes
+
+
+def _phases(bins: Sequence[Sequence[Json]], edges: Sequence[int]) -> Axes:
+    axes = _step_axes("Where the time went", "Share of the time (%)")
+    seconds = {
+        phase: np.array([sum(record["seconds"][phase] or 0.0 for record in part) for part in bins])
+        for phase in PHASE_COLOURS
+    }
+    total = np.maximum(sum(seconds.values()), np.finfo(float).tiny)
+    bottom = np.zeros(len(bins))
+    for phase, colour in PHASE_COLOURS.items():
+        top = bottom + 100 * seconds[phase] / total
+        axes.stairs(top, edges, baseline=bottom, fill=True, color=colour, linewidth=0, label=phase)
+        bottom = top
+    axes.set_ylim(0, 100)
+    style.legend_below(axes, columns=4)
+    return axes
 
 
 def monitor_pictures(path: Path, name: str) -> list[Picture]:

@@ -37,7 +37,8 @@ class Source:
 
     @property
     def name(self) -> str:
-        return (self.folder.resolve().name if self.folder else self.path.stem) or "run"
+        is_own_folders = self.folder or self.path.name in ("summary.json", "scale.json")
+        return (self.folder or self.path.parent).resolve().name if is_own_folders else self.path.stem
 
 
 def warn(message: str) -> None:
@@ -83,8 +84,10 @@ def _search(top: Path) -> Iterator[Source]:
     for name, subfolders, files in os.walk(top):
         folder = Path(name)
         subfolders[:] = sorted(subfolder for subfolder in subfolders if not subfolder.startswith("."))
+        if "scale.json" in files and "runs" in subfolders:
+            subfolders.remove("runs")  # the study's raw timings
         if any(map(RUN_FILE.fullmatch, files)):
-            yield _run_folder(folder)
+            yield _output_folder(folder)
         for file in sorted(files):
             if file.endswith(".json") and not RUN_FILE.fullmatch(file):
                 with optional(folder / file):
@@ -96,7 +99,7 @@ def _named_file(path: Path) -> Source:
     if path.suffix == ".h5" and not path.name.startswith("checkpoint_"):
         return Source(Kind.RUN, path, {}, fields=path)
     if RUN_FILE.fullmatch(path.name):
-        return _run_folder(path.parent)
+        return _output_folder(path.parent)
     with reading(path):
         source = _json_file(path)
     if source is None:
@@ -106,12 +109,14 @@ def _named_file(path: Path) -> Source:
     return source
 
 
-def _run_folder(folder: Path) -> Source:
+def _output_folder(folder: Path) -> Source:
     summary: Json = {}
     if (path := folder / "summary.json").exists():
         with optional(path):
-            if source := _json_file(path):
-                summary = source.document
+            source = _json_file(path)
+            if source and source.kind is not Kind.RUN:
+                return source
+            summary = source.document if source else {}
     return Source(Kind.RUN, folder, summary, folder, max(folder.glob("fields_*[0-9].h5"), default=None))
 
 
