@@ -12,6 +12,8 @@ void world_start(World *world) {
         setenv("OMPI_MCA_pml", "ob1", 0);
         setenv("OMPI_MCA_btl", "self", 0);
         setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+        // Lone processes would all use one session folder, and one's exit could remove it under another.
+        setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
     }
     int provided = 0;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
