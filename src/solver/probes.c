@@ -28,6 +28,10 @@ static bool owns_fluid_cell(const Solver *solver, Cell cell) {
     return !(solver_geometry(solver)->walls.links[patch_cell(patch, cell.x, cell.y)] & LINKS_SOLID);
 }
 
+static bool is_in_domain(const Case *setup, Point point) {
+    return point.x >= 0 && point.x <= (double)setup->nx && point.y >= 0 && point.y <= (double)setup->ny;
+}
+
 static void read_shares(Solver *solver, const Probe *probes, int count, Share shares[BATCH_CORNERS]) {
     const Case *setup = solver_case(solver);
     Cell cells[BATCH_CORNERS];
@@ -35,6 +39,7 @@ static void read_shares(Solver *solver, const Probe *probes, int count, Share sh
     int owned = 0;
     for (int i = 0; i < CORNERS * count; i++) {
         Point position = probes[i / CORNERS].position;
+        if (!is_in_domain(setup, position)) continue;
         double weight = 1;
         Cell cell;
         cell.x = cell_beside(position.x, i & 1, setup->nx, case_periodic_x(setup), &weight);
@@ -70,7 +75,10 @@ Status probes_measure(Solver *solver, const Probe *probes, int count, Flow *flow
         read_shares(solver, probes + first, batch, (Share *)shares);
         TRY(world_agree(world, solver_check(solver, error), error));
         MPI_Allreduce(MPI_IN_PLACE, shares, batch * CORNERS * SHARE_DOUBLES, MPI_DOUBLE, MPI_SUM, world->all);
-        for (int i = 0; i < batch; i++) flow[first + i] = interpolate(shares[i]);
+        for (int i = 0; i < batch; i++) {
+            bool inside = is_in_domain(solver_case(solver), probes[first + i].position);
+            flow[first + i] = inside ? interpolate(shares[i]) : (Flow){NAN, NAN, NAN};
+        }
     }
     return STATUS_OK;
 }

@@ -4,5 +4,5 @@
 #include "solver/solver.h"
 
 // Collective. Fills one Flow for each probe. A probe with no fluid cell around it reads as a solid cell does:
-// density 1 and velocity 0.
+// density 1 and velocity 0. One outside the domain reads NaN.
 Status probes_measure(Solver *solver, const Probe *probes, int count, Flow *flow, Error *error);
