@@ -5,6 +5,7 @@
 stage_test() {
     require_packages chromium iproute2
     ./quickstart test
+    build/ninefold validate
     if ! grep -q '^CMAKE_CUDA_COMPILER:.*nvcc' build/CMakeCache.txt; then
         echo "NOT CHECKED: this machine has no nvcc, so the CUDA code was not compiled." >&2
     fi

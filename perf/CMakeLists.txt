@@ -1,2 +1,2 @@
-ninefold_add_folders(.)
+ninefold_add_folders(. validate)
 add_subdirectory(micro)

@@ -23,3 +23,4 @@ extern const Command resume_command;
 extern const Command check_command;
 extern const Command variants_command;
 extern const Command micro_command;
+extern const Command validate_command;

@@ -9,7 +9,7 @@
 #include "io/output/start.h"
 
 static const Command *const commands[] = {
-    &run_command, &resume_command, &check_command, &variants_command, &micro_command, NULL,
+    &run_command, &resume_command, &check_command, &variants_command, &micro_command, &validate_command, NULL,
 };
 
 static const Option general_rows[] = {
