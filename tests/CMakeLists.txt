@@ -53,9 +53,6 @@ endforeach()
 
 # A file of mpi/ runs on 1 and 4 ranks, unless a line such as "// Ranks: 2 3 7" names other counts.
 file(GLOB sources CONFIGURE_DEPENDS mpi/test_*.c)
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/solver/solver.c)
-  list(FILTER sources EXCLUDE REGEX "test_(variants|textbook|random_cases|known_faults)")
-endif()
 foreach(source IN LISTS sources)
   get_filename_component(name ${source} NAME_WE)
   ninefold_add_test_program(${name} ${source})

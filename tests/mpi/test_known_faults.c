@@ -46,6 +46,21 @@ static void an_inlet_does_not_depend_on_the_process_grid(void **state) {
     case_free(&setup);
 }
 
+static void ranks_may_be_left_without_cells(void **state) {
+    const World *world = *state;
+    Variants variants = walk_variants(world);
+    Random random = walk_random(80);
+    Case setup = plain_case("three_by_three", 3, 3, "ppsm");
+    for (int i = 0; i < variants.count && world->size > 4; i++) {
+        Variant variant = with_random_settings(variants.all[i], &setup, world, &random);
+        Trial *reference = trial_reference(&setup, variant.precision);
+        trial_advance(reference, 7);
+        assert_variant_agrees(world, variant, reference, &random);
+        trial_free(reference);
+    }
+    case_free(&setup);
+}
+
 static void assert_restarts_agree(const World *world, const Variants *variants, Trial *from,
                                   Trial *reference) {
     Random random = walk_random((uint64_t)solver_step(from->solver));
@@ -143,6 +158,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_solid_cell_may_lie_anywhere),
         cmocka_unit_test(an_inlet_does_not_depend_on_the_process_grid),
+        cmocka_unit_test(ranks_may_be_left_without_cells),
         cmocka_unit_test(any_pattern_goes_on_from_any_other_at_any_step),
         cmocka_unit_test(one_bad_cell_on_the_last_rank_is_found),
         cmocka_unit_test(a_grid_may_be_taller_than_65535),

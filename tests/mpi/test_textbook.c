@@ -2,7 +2,7 @@
 // Ranks: 1
 #include "tests/support/agreement.h"
 
-enum { EARLY_STEPS = 10, LATE_STEP = 57, SMALL_CASE_CELLS = 5000 };
+enum { EARLY_STEPS = 10, LATE_STEP = 57 };
 
 // Reading the fields after each step shows a half-finished step, or one that depends on the step's parity.
 static void follow_textbook(Trial *const trials[], int count, const Case *setup, int64_t late_step) {

@@ -1,13 +1,17 @@
 // Every variant gives the same bits. tests/support/walk.h says how to narrow the walk.
 // Ranks: 1 2 3 4 5 6
+#include "cpu/isa.h"
 #include "tests/support/agreement.h"
 
 enum { PRECISIONS = 2 };
 
-// Each rank count takes a share of the one-step variants, which keeps the walk short where ranks outnumber
-// cores.
-static bool takes_turn(const World *world, Variant variant, Random *random) {
-    return variant.pattern == PATTERN_BLOCKED || random_below(random, world->size) == 0;
+// To keep the walk short, each rank count takes a share of the variants. Large cases are for the tiles of
+// `blocked`, and scalar code is too slow for them.
+static bool takes_turn(const World *world, const Case *setup, Variant variant, Random *random) {
+    bool large = setup->nx * setup->ny > SMALL_CASE_CELLS;
+    if (large && variant.isa == ISA_SCALAR) return false;
+    int one_in = large && variant.backend != BACKEND_CUDA ? 4 * world->size : world->size;
+    return variant.pattern == PATTERN_BLOCKED || random_below(random, one_in) == 0;
 }
 
 static void walk_case(const World *world, const Variants *variants, const Case *setup, Random *random) {
@@ -19,7 +23,7 @@ static void walk_case(const World *world, const Variants *variants, const Case *
     }
     for (int i = 0; i < variants->count; i++) {
         Variant variant = with_random_settings(variants->all[i], setup, world, random);
-        if (takes_turn(world, variant, random))
+        if (takes_turn(world, setup, variant, random))
             assert_variant_agrees(world, variant, references[variant.precision], random);
     }
     for (int i = 0; i < PRECISIONS; i++) trial_free(references[i]);
@@ -63,19 +67,23 @@ static int next_depth(int depth) {
     return depth < 16 ? depth + 1 : depth + 12;
 }
 
-static void walk_depths(const World *world, const Variants *variants, Trial *reference, Random *random) {
-    for (int depth = 1; depth <= MAX_DEPTH; depth = next_depth(depth)) {
+// The instruction sets share the code that depends on the depth, so they take the depths in turn.
+static bool takes_depth(Variant variant, int depth, Precision precision) {
+    if (variant.pattern != PATTERN_BLOCKED || variant.precision != precision) return false;
+    if (variant.backend == BACKEND_CUDA) return depth <= deepest_depth(variant);
+    return variant.isa == (depth % 4 == 1 ? ISA_SCALAR : isa_widest());
+}
+
+static void walk_depths(const World *world, const Variants *variants, Trial *reference, int deepest,
+                        Random *random) {
+    for (int depth = 1; depth <= deepest; depth = next_depth(depth)) {
         // Two whole passes and part of a third.
-        int64_t steps = 2 * depth + depth / 2 + 1;
+        int64_t steps = 2 * depth + depth / 4 + 1;
+        trial_advance(reference, steps - solver_step(reference->solver));
         for (int i = 0; i < variants->count; i++) {
-            Variant variant = variants->all[i];
-            if (variant.pattern != PATTERN_BLOCKED ||
-                variant.precision != reference->setup.variant.precision || depth > deepest_depth(variant))
-                continue;
-            trial_advance(reference, steps - solver_step(reference->solver));
-            variant =
-                with_depth(with_random_settings(variant, &reference->setup, world, random), depth, random);
-            Trial *trial = trial_from_noise(world, &reference->setup, variant);
+            if (!takes_depth(variants->all[i], depth, reference->setup.variant.precision)) continue;
+            Variant variant = with_random_settings(variants->all[i], &reference->setup, world, random);
+            Trial *trial = trial_from_noise(world, &reference->setup, with_depth(variant, depth, random));
             trial_advance(trial, steps);
             assert_same_bits(trial, reference);
             trial_free(trial);
@@ -85,17 +93,21 @@ static void walk_depths(const World *world, const Variants *variants, Trial *ref
 
 static void blocked_agrees_at_every_depth(void **state) {
     const World *world = *state;
-    const char *const names[] = {"cylinder", "two_by_three", "short", "narrow", "slip_box", "several_tiles"};
-    // The last case is the one large one, and other ranks add little to it.
-    int count = walk_is_light() ? 1 : COUNT_OF(names) - (world->size > 1);
+    // Deep passes over deep ghost layers are mostly repeated work, so only some cases go deep.
+    const struct {
+        const char *name;
+        int deepest_alone, deepest_on_ranks;
+    } cases[] = {{"cylinder", MAX_DEPTH, 16}, {"two_by_three", 28, 16},           {"short", 16, 8},
+                 {"narrow", 16, 8},           {"slip_box", MAX_DEPTH, MAX_DEPTH}, {"several_tiles", 16, 0}};
     Variants variants = walk_variants(world);
     Random random = walk_random(20 + (uint64_t)world->size);
-    for (int i = 0; i < count; i++) {
-        Case setup = awkward_case_named(names[i]);
+    for (int i = 0; i < (walk_is_light() ? 1 : COUNT_OF(cases)); i++) {
+        Case setup = awkward_case_named(cases[i].name);
+        int deepest = world->size == 1 ? cases[i].deepest_alone : cases[i].deepest_on_ranks;
         for (Precision precision = 0; precision < (int)PRECISIONS; precision++) {
-            if (!walk_includes_case(&setup) || !case_fits_world(&setup, world)) continue;
+            if (!walk_includes_case(&setup) || !case_fits_world(&setup, world) || deepest == 0) continue;
             Trial *reference = trial_reference(&setup, precision);
-            walk_depths(world, &variants, reference, &random);
+            walk_depths(world, &variants, reference, deepest, &random);
             trial_free(reference);
         }
         case_free(&setup);
@@ -108,6 +120,8 @@ static void auto_agrees_from_every_initial_state(void **state) {
     World alone = world_alone();
     Variants variants = walk_variants(world);
     Case setup = awkward_case_named("cylinder");
+    int64_t steps = setup.steps;
+    setup.steps = 1000000; // a short run is not worth a trial
     for (InitialType type = INITIAL_REST; type < INITIAL_FILE; type++) {
         setup.initial = (Initial){.type = type, .amplitude = 0.02};
         Variant variant = {.backend = variants.all[variants.count - 1].backend,
@@ -116,8 +130,8 @@ static void auto_agrees_from_every_initial_state(void **state) {
         Trial *trial = trial_create(world, &setup, variant);
         Trial *reference = trial_create(&alone, &setup, reference_variant(variant.precision));
         assert_same_bits(trial, reference);
-        trial_advance(trial, setup.steps);
-        trial_advance(reference, setup.steps);
+        trial_advance(trial, steps);
+        trial_advance(reference, steps);
         assert_same_bits(trial, reference);
         trial_free(trial);
         trial_free(reference);

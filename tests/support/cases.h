@@ -5,6 +5,9 @@
 #include "base/case.h"
 #include "base/random.h"
 
+// Only a few cases have more cells than this.
+enum { SMALL_CASE_CELLS = 5000 };
+
 // Between them these hold every operator, side and kind of wall, on awkward sizes.
 int awkward_case_count(void);
 Case awkward_case(int index);

@@ -55,7 +55,6 @@ Variant reference_variant(Precision precision) {
                      .layout = LAYOUT_SOA,
                      .pattern = PATTERN_PULL,
                      .precision = precision,
-                     .isa = ISA_SCALAR,
                      .threads = 1,
                      .overlap = OVERLAP_OFF};
 }
@@ -65,9 +64,7 @@ static bool grid_fits(const Case *setup, int ranks, int ranks_x) {
 }
 
 bool case_fits_world(const Case *setup, const World *world) {
-    for (int ranks_x = 1; ranks_x <= world->size; ranks_x++)
-        if (grid_fits(setup, world->size, ranks_x)) return true;
-    return false;
+    return setup->nx * setup->ny >= world->size;
 }
 
 static int pick(Random *random, int first, int last) {
@@ -104,9 +101,10 @@ Variant with_depth(Variant variant, int depth, Random *random) {
 
 Variant with_random_settings(Variant variant, const Case *setup, const World *world, Random *random) {
     variant.threads = variant.backend == BACKEND_CUDA ? 1 : pick(random, 1, MOST_THREADS);
-    do variant.ranks_x = pick(random, 1, world->size);
-    while (!grid_fits(setup, world->size, variant.ranks_x));
-    variant.ranks_y = world->size / variant.ranks_x;
+    // Zero leaves the grid to the plan, which can also deal with more ranks than fit along any side.
+    do variant.ranks_x = pick(random, 0, world->size);
+    while (variant.ranks_x > 0 && !grid_fits(setup, world->size, variant.ranks_x));
+    variant.ranks_y = variant.ranks_x > 0 ? world->size / variant.ranks_x : 0;
     variant.overlap = (Overlap)pick(random, OVERLAP_ON, OVERLAP_OFF);
     variant.wrap = (Wrap)pick(random, WRAP_COPY, WRAP_MPI);
     return variant.pattern == PATTERN_BLOCKED ? with_depth(variant, pick(random, 1, USUAL_DEPTHS), random)

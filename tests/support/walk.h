@@ -25,7 +25,7 @@ Random walk_random(uint64_t stream);
 // The simplest variant, against which the others are held.
 Variant reference_variant(Precision precision);
 
-// Whether some process grid gives each rank a cell.
+// Whether there are as many cells as ranks.
 bool case_fits_world(const Case *setup, const World *world);
 
 // Fills in random threads, process grid, overlap and wrap, and for `blocked` a depth and a tile.
