@@ -49,14 +49,14 @@ static bool read_cell(Grid *grid, const char *field) {
 
 // A row of digits with nothing between them has a cell for each digit.
 static bool read_row(Grid *grid) {
-    const char *field = rows_field(&grid->rows);
-    const char *next = rows_field(&grid->rows);
+    const char *field = rows_field(&grid->rows.fields);
+    const char *next = rows_field(&grid->rows.fields);
     if (!next && field[strspn(field, "0123456789")] == '\0') {
         for (; *field; field++)
             if (!read_cell(grid, (char[]){*field, '\0'})) return false;
         return true;
     }
-    for (; field; field = next, next = rows_field(&grid->rows))
+    for (; field; field = next, next = rows_field(&grid->rows.fields))
         if (!read_cell(grid, field)) return false;
     return true;
 }

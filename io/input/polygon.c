@@ -10,17 +10,38 @@
 
 enum { FEWEST_POINTS = 3 };
 
-static bool read_point(Rows *rows, Point *point) {
-    double numbers[2] = {0};
-    int64_t count = 0;
-    for (const char *field = rows_field(rows); field; field = rows_field(rows))
-        if (!rows_number(rows, field, &numbers[count++ % 2])) return false;
-    *point = (Point){numbers[0], numbers[1]};
-    if (count != 2)
-        mistake(&rows->mistakes, rows->origin,
-                "a point is two numbers, x and y, but this line has %" PRId64 "%s", count,
-                count > 2 ? "; a comma separates numbers, so write decimals with a point" : "");
-    return count == 2;
+enum { MOST_COLUMNS = 32 };
+
+typedef struct {
+    int count, x, y;
+} Columns;
+
+static const Columns plain_columns = {.count = 2, .x = 0, .y = 1};
+
+// A heading such as "y, x" or "id; x; y; z" says where the coordinates are.
+static Columns columns_named_in(char *title) {
+    Columns named = {.x = -1, .y = -1};
+    for (const char *name = rows_field(&title); name && named.count < MOST_COLUMNS;
+         name = rows_field(&title)) {
+        if (strcasecmp(name, "x") == 0) named.x = named.count;
+        if (strcasecmp(name, "y") == 0) named.y = named.count;
+        named.count++;
+    }
+    return named.x >= 0 && named.y >= 0 ? named : plain_columns;
+}
+
+static bool read_point(Rows *rows, Columns named, Point *point) {
+    const char *fields[MOST_COLUMNS];
+    int count = 0;
+    for (const char *field = rows_field(&rows->fields); field; field = rows_field(&rows->fields))
+        fields[count++ % MOST_COLUMNS] = field;
+    Columns columns = count == named.count ? named : plain_columns;
+    if (count == columns.count)
+        return rows_number(rows, fields[columns.x], &point->x) &&
+               rows_number(rows, fields[columns.y], &point->y);
+    mistake(&rows->mistakes, rows->origin, "a point is two numbers, x and y, but this line has %d%s", count,
+            count > 2 ? "; write decimals with a point, and name any further columns in a heading" : "");
+    return false;
 }
 
 // Some airfoils have a number for a name.
@@ -30,8 +51,9 @@ static bool is_numeric_title(const Rows *rows) {
 }
 
 static void read_points(Rows *rows, Polygon *polygon) {
-    int64_t room = 0;
-    while (rows_next(rows)) {
+    bool more = rows_next(rows);
+    Columns columns = columns_named_in(rows->last_title);
+    for (int64_t room = 0; more; more = rows_next(rows)) {
         if (is_numeric_title(rows)) continue;
         if (polygon->count == MAX_POLYGON_POINTS) {
             mistake(&rows->mistakes, rows->origin, "more points than the limit of %d", MAX_POLYGON_POINTS);
@@ -43,7 +65,7 @@ static void read_points(Rows *rows, Polygon *polygon) {
             if (!mistake_if_null(&rows->mistakes, grown)) return;
             polygon->points = grown;
         }
-        polygon->count += read_point(rows, &polygon->points[polygon->count]);
+        polygon->count += read_point(rows, columns, &polygon->points[polygon->count]);
     }
 }
 

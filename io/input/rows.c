@@ -1,39 +1,61 @@
 #include "io/input/rows.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "io/input/number.h"
 
 static const char separators[] = " \t\f\v,;\"'";
 
-static bool is_word(const char *field, size_t length) {
-    bool not_finite = length == 3 && (strncasecmp(field, "nan", 3) == 0 || strncasecmp(field, "inf", 3) == 0);
-    return !not_finite && (!strchr("0123456789+-.", *field) || strcspn(field, "0123456789") >= length);
+static bool has_digit(const char *field, size_t length) {
+    for (size_t i = 0; i < length; i++)
+        if (isdigit((unsigned char)field[i])) return true;
+    return false;
 }
 
-// "NACA 0012" and "20-32C AIRFOIL" are titles, but "1.0 abc" and "x 1 0 1" are data with a mistake.
+static bool is_word(const char *field, size_t length) {
+    static const char full_width[] = "\xef\xbc"; // how UTF-8 starts East Asian digits
+    bool not_finite = length == 3 && (strncasecmp(field, "nan", 3) == 0 || strncasecmp(field, "inf", 3) == 0);
+    if (not_finite || strncmp(field, full_width, strlen(full_width)) == 0) return false;
+    return !strchr("0123456789+-.", *field) || !has_digit(field, length);
+}
+
+// "NACA 0012" and "20-32C AIRFOIL" are titles, but "n/a 0.5" and "x 1 0 1" are data with a mistake.
 static bool is_title(const char *line) {
-    bool starts_with_word = is_word(line, strcspn(line, separators));
+    bool like_a_name = is_word(line, strcspn(line, separators)) && !strpbrk(line, ".,;\t");
     int64_t words = 0;
-    int64_t others = 0;
+    int64_t numbers = 0;
     while (*line) {
         size_t length = strcspn(line, separators);
         if (is_word(line, length))
             words++;
         else if (strspn(line, "0123456789+-.eE") >= length)
-            others++;
+            numbers++;
         line += length + strspn(line + length, separators);
     }
-    return words > others || (starts_with_word && words == others);
+    return words > numbers || (like_a_name && words == numbers);
+}
+
+// A spreadsheet's #N/A or #DIV/0! is no comment: dropping it would silently drop its row.
+static void cut_comment(char *line) {
+    char *hash = strchr(line, '#');
+    if (!hash) return;
+    const char *after_capitals = hash + 1 + strspn(hash + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    bool is_error = after_capitals > hash + 1 && (*after_capitals == '!' || *after_capitals == '?');
+    if (!is_error && strncmp(hash, "#N/A", strlen("#N/A")) != 0) *hash = '\0';
 }
 
 bool rows_next(Rows *rows) {
     while (rows->rest) {
         char *line = strsep(&rows->rest, "\n");
         rows->origin.line++;
-        line[strcspn(line, "#")] = '\0';
+        cut_comment(line);
         line += strspn(line, separators);
-        if (!*line || (!rows->past_titles && is_title(line))) continue;
+        if (!*line) continue;
+        if (!rows->past_titles && is_title(line)) {
+            rows->last_title = line;
+            continue;
+        }
         rows->past_titles = true;
         rows->fields = line;
         return true;
@@ -41,9 +63,9 @@ bool rows_next(Rows *rows) {
     return false;
 }
 
-char *rows_field(Rows *rows) {
-    if (rows->fields) rows->fields += strspn(rows->fields, separators);
-    return rows->fields && *rows->fields ? strsep(&rows->fields, separators) : NULL;
+char *rows_field(char **fields) {
+    if (*fields) *fields += strspn(*fields, separators);
+    return *fields && **fields ? strsep(fields, separators) : NULL;
 }
 
 bool rows_number(Rows *rows, const char *field, double *value) {

@@ -6,7 +6,8 @@
 
 typedef struct {
     char *rest;
-    char *fields; // what is left of the current row
+    char *fields;     // what is left of the current row
+    char *last_title; // may name the columns
     Origin origin;
     bool past_titles;
     Mistakes mistakes;
@@ -15,8 +16,8 @@ typedef struct {
 // Moves to the next row that holds data. Start with `rest` and `mistakes.path` set; the text is cut up.
 bool rows_next(Rows *rows);
 
-// The current row's next field, or NULL after the last.
-char *rows_field(Rows *rows);
+// Cuts the next field off a row or a title. NULL after the last.
+char *rows_field(char **fields);
 
 // Parses a field, or records a mistake and returns false.
 bool rows_number(Rows *rows, const char *field, double *value);

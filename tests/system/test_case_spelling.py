@@ -103,4 +103,4 @@ def test_input_past_a_limit_is_refused_in_little_memory(what):
     result = run(
         "check", write_oversized(what), status=2, preexec_fn=limit_memory if starts_in_little_memory else None
     )
-    assert result.stderr.count("limit") == 1
+    assert result.stderr.count("the limit of") == 1

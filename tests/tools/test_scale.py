@@ -71,7 +71,7 @@ def test_a_step_is_the_update_plus_what_the_update_does_not_hide():
 def test_a_kernel_run_does_the_work_of_one_node_or_one_gpu():
     strong = dataclasses.replace(STUDY, mode="strong", ranks_per_node=4, threads=2)
     assert strong.kernel_job(16).name == "kernel-500x125-on-2"
-    assert dataclasses.replace(strong, backend="openmp").kernel_job(16).name == "kernel-500x500-on-8"
+    assert dataclasses.replace(strong, backend="openmp").kernel_job(16).name == "kernel-1000x250-on-8"
 
 
 def test_the_process_grid_is_the_solvers_own():

@@ -70,6 +70,7 @@ static void every_spelling_of_an_airfoil_gives_the_same_points(void **state) {
         BYTES("NACA 0020\n  1.0  0.0\n  0.5  0.1\n  0.0  0.0\n  0.5 -0.1\n  1.0  0.0\n"),
         BYTES("20-32C AIRFOIL\r\nx;y\r\n1;0\r\n\r\n5e-1;1e-1\r\n0;0\r\n0;0\r\n0.5;\u22120.1\r\n"),
         BYTES("0020\n1, 0\n.5, .1\n0, 0\n.5,\t-.1\n"),
+        BYTES("id,y,x,note\n1,0,1,tail\n2,.1,.5,top\n3,0,0,nose\n4,-.1,.5,bottom\n"),
         BYTES("LEDNICER\n 3.  3.\n\n0 0\n.5 .1\n1 0\n\n0 0\n.5 -.1\n1 0\n"),
     };
     for (int i = 0; i < COUNT_OF(spellings); i++) {
@@ -97,8 +98,10 @@ static void a_wrong_polygon_is_refused_with_its_line(void **state) {
     (void)state;
     const Refusal refusals[] = {
         {BYTES("1;0\n0,5;0,1\n0;0\n"),
-         "wing:2: a point is two numbers, x and y, but this line has 4; a comma"},
+         "wing:2: a point is two numbers, x and y, but this line has 4; write decimals"},
         {BYTES("1 0x\n0 0\n1\n"), "wing:1: '0x' is not a number\nwing:3: a point is two numbers"},
+        {BYTES("x,y\nn/a,0\n#DIV/0!,1\n"),
+         "wing:2: 'n/a' is not a number\nwing:3: '#DIV/0!' is not a number"},
         {BYTES("0 0\n1 1\n0 0\n"), "at least 3 points"},
         {BYTES("4. 3.\n0 0\n.5 .1\n1 0\n0 0\n.5 -.1\n1 0\n"),
          "counts of a Lednicer file, but 6 points follow"},
