@@ -14,9 +14,8 @@ static const double COMMUNICATION_SHARE = 1.0 / 3;
 static const double GPU_LAUNCH_SECONDS = 8e-6;
 static const double CPU_LAUNCH_SECONDS = 3e-6;
 
-// The peak counts fused multiply-adds only, so a collision, half of which is plain additions, tops out near
-// here.
-static const double COMPUTE_SHARE = 0.35;
+// The peak is that of fused multiply-adds alone. A collision's other operations take as long and count half.
+static const double PRACTICAL_SHARE_OF_PEAK = 0.5;
 
 static Bound bound_of(const Performance *performance, double memory_roof, double compute_roof) {
     const Variant *variant = &performance->variant;
@@ -26,12 +25,10 @@ static Bound bound_of(const Performance *performance, double memory_roof, double
     if (isnan(performance->mlups) || isnan(memory_roof)) return BOUND_UNKNOWN;
     if (performance->halo_share > COMMUNICATION_SHARE) return BOUND_COMMUNICATION;
     if (performance->pass_seconds < launch_seconds) return BOUND_LAUNCH;
-    if (performance->fits_cache)
-        return performance->mlups > COMPUTE_SHARE * compute_roof ? BOUND_COMPUTE : BOUND_CACHE;
-    bool far_below_memory_roof = performance->mlups < memory_roof / 2;
-    if (compute_roof < memory_roof || (far_below_memory_roof && COMPUTE_SHARE * compute_roof < memory_roof))
-        return BOUND_COMPUTE;
-    return BOUND_MEMORY;
+
+    double practical_roof = PRACTICAL_SHARE_OF_PEAK * compute_roof;
+    if (performance->fits_cache) return performance->mlups > practical_roof / 2 ? BOUND_COMPUTE : BOUND_CACHE;
+    return practical_roof < memory_roof ? BOUND_COMPUTE : BOUND_MEMORY;
 }
 
 Roofline roofline_of(const Performance *performance, Ceilings ceilings) {

@@ -60,5 +60,6 @@ Phrase format_amount(double count, const char *noun) {
 }
 
 Phrase format_quantity(FieldUnit unit, double value) {
+    if (isnan(value)) return format_count(value);
     return unit.physical ? phrase_of("%.6g %s", value * unit.scale, unit.name) : phrase_of("%.6g", value);
 }

@@ -106,6 +106,12 @@ Status job_from_checkpoint(const Session *session, const char *file_or_folder, J
     return plan_and_claim_folder(world, job, error);
 }
 
+bool job_changes_physics(const Job *job) {
+    Error difference;
+    return case_require_same_physics(&job->checkpoint.record.source, (Overrides){0}, &job->source,
+                                     &difference) == STATUS_BAD_INPUT;
+}
+
 void job_free(Job *job) {
     if (job->resumed) checkpoint_free(&job->checkpoint);
     if (job->has_folder) folder_close(&job->folder);

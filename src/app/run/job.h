@@ -23,4 +23,7 @@ typedef struct {
 Status job_from_case_file(const Session *session, const char *path, Job *job, Error *error);
 Status job_from_checkpoint(const Session *session, const char *file_or_folder, Job *job, Error *error);
 
+// Whether the overrides of a resumed job make its case differ from the checkpoint's.
+bool job_changes_physics(const Job *job);
+
 void job_free(Job *job);

@@ -28,6 +28,11 @@ static Status load_checkpoint(Simulation *run, Error *error) {
 
     run->first_step = checkpoint->record.step;
     readings_restore(&run->readings, checkpoint);
+    if (job_changes_physics(run->job)) {
+        session_note(session, "the command line changes the physics from this step on");
+        run->readings.residual =
+            NAN; // or a converged flow would count as converged under the new physics too
+    }
     solver_restart(run->solver, run->first_step);
     return checkpoint_load(session->world, checkpoint, run->setup, &run->state, error);
 }
