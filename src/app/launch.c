@@ -1,13 +1,31 @@
 #include "app/launch.h"
 
+#include <pthread.h>
+#include <stdlib.h>
+
 #include "io/output/fields.h"
 #include "parallel/placement.h"
+#include "parallel/resources.h"
 #include "perf/ceilings.h"
+
+// OpenMP ends the process where it cannot start a thread.
+static Status check_stacks(int threads, Error *error) {
+    pthread_attr_t defaults;
+    size_t stack_bytes = 0;
+    pthread_attr_init(&defaults);
+    pthread_attr_getstacksize(&defaults, &stack_bytes);
+    pthread_attr_destroy(&defaults);
+    if (getenv("OMP_STACKSIZE") || (threads - 1) * (int64_t)stack_bytes <= resources_process_memory())
+        return STATUS_OK;
+    return fail(error, STATUS_SYSTEM,
+                "not enough memory under ulimit -v for the stacks of %d threads: lower --threads", threads);
+}
 
 Status launch_plan(const World *world, const Case *setup, Plan *plan, Error *error) {
     TRY(plan_create(world, setup, plan, error));
     *error = plan->shortage;
     TRY(world_agree(world, plan->shortage.status, error));
+    TRY(world_agree(world, check_stacks(plan->variant.threads, error), error));
     placement_pin_threads(world, plan->variant.threads);
     return STATUS_OK;
 }

@@ -138,3 +138,8 @@ def variant_options(variant: Mapping[str, Any]) -> list[str]:
 
 def has_gpu() -> bool:
     return any(variant["backend"] == "cuda" for variant in variants())
+
+
+@functools.cache
+def is_sanitized() -> bool:
+    return "-fsanitize" in run_json("--version")["flags"]["c"]

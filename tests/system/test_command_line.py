@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import LEAN, REPOSITORY, cavity, has_gpu, run, run_json, write_case
+from harness import LEAN, REPOSITORY, cavity, has_gpu, is_sanitized, run, run_json, write_case
 
 
 def errors(result):
@@ -47,7 +47,9 @@ def test_help_is_printed_once_under_mpirun():
 
 def test_a_value_may_follow_an_equals_sign_and_the_last_one_wins():
     case = write_case("case.ini", cavity())
-    summary = run("run", "--steps=9", "--size=7x5", "--steps", 3, "--output=none", *LEAN, "--json", "--", case).json
+    summary = run(
+        "run", "--steps=9", "--size=7x5", "--steps", 3, "--output=none", *LEAN, "--json", "--", case
+    ).json
     assert (summary["step"], summary["grid"]["nx"], summary["grid"]["ny"]) == (3, 7, 5)
 
 
@@ -72,6 +74,7 @@ def test_a_value_may_follow_an_equals_sign_and_the_last_one_wins():
         ("run --bandwidth -3", "--bandwidth -3"),
         ("run --layout sao", "soa"),
         ("run missing.ini", "missing.ini"),
+        ("run checkpoint_000000010.h5", "ninefold resume"),
         ("resume missing", "cannot resume from missing"),
         ("resume .", "holds no checkpoint"),
     ],
@@ -120,6 +123,15 @@ def test_more_ranks_than_cells_is_refused():
     assert len(errors(result)) == 1
     assert "ranks" in errors(result)[0]
     assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("options", [("--size", "9000x9000"), ("--threads", 500)])
+def test_a_limit_on_address_space_is_a_clear_refusal(options):
+    if is_sanitized():
+        pytest.skip("a sanitizer cannot start under ulimit -v")
+    limits = ("prlimit", "--as=2000000000", "--stack=8388608")
+    result = run("run", "--backend", "openmp", *options, prefix=limits, status=4)
+    assert "ulimit -v" in errors(result)[0]
 
 
 def test_a_full_standard_output_is_an_error():

@@ -11,7 +11,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from harness import LEAN, cavity, command, finish, run, run_json, start, write_case
+from harness import LEAN, cavity, command, finish, is_sanitized, run, run_json, start, write_case
 
 PHASES = ("setup", "kernel", "halo", "monitor", "io")
 NO_FILES = ("--output", "none", *LEAN)
@@ -232,7 +232,7 @@ def peak_bytes(*arguments):
 
 @pytest.mark.parametrize(("pattern", "limit"), [("aa", 80), ("pull", 152), ("blocked", 152)])
 def test_memory_grows_by_the_lattice_alone_also_while_writing(pattern, limit):
-    if "-fsanitize" in run_json("--version")["flags"]["c"]:
+    if is_sanitized():
         pytest.skip("a sanitizer adds memory of its own")
     words = (
         "run",

@@ -7,6 +7,7 @@
 #include "app/case_options.h"
 #include "app/format.h"
 #include "app/launch.h"
+#include "io/output/fields.h"
 
 static Status read_options(const Session *session, Job *job, Error *error) {
     *job = (Job){0};
@@ -46,6 +47,9 @@ static Status check_end(const Job *job, Error *error) {
 static Status plan_and_claim_folder(const World *world, Job *job, Error *error) {
     const RunOptions *options = &job->options;
     TRY(launch_plan(world, &job->setup, &job->plan, error));
+    bool starts_afresh = !job->resumed && options->existing != EXISTING_RESUME;
+    if (starts_afresh && job->setup.initial.type == INITIAL_FILE)
+        TRY(fields_read(world, &job->setup, NULL, error));
     if (options->writes_files && !job->has_folder) {
         TRY(open_folder(world, options->output, options->existing, job, error));
         if (options->existing == EXISTING_RESUME) TRY(continue_in_folder(world, job, error));
@@ -53,8 +57,15 @@ static Status plan_and_claim_folder(const World *world, Job *job, Error *error) 
     return check_end(job, error);
 }
 
+static bool looks_like_checkpoint(const char *path) {
+    const char *suffix = path ? strrchr(path, '.') : NULL;
+    return suffix && strcmp(suffix, ".h5") == 0;
+}
+
 Status job_from_case_file(const Session *session, const char *path, Job *job, Error *error) {
     TRY(read_options(session, job, error));
+    if (looks_like_checkpoint(path))
+        return fail(error, STATUS_BAD_INPUT, "%s is no case file: did you mean `ninefold resume`?", path);
     TRY(world_agree(session->world, case_read(path, job->overrides, &job->setup, &job->source, error),
                     error));
     return plan_and_claim_folder(session->world, job, error);

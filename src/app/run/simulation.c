@@ -18,23 +18,22 @@ static Ceilings find_ceilings(const World *world, const Job *job) {
 static Status load_checkpoint(Simulation *run, Error *error) {
     const Session *session = run->session;
     const Checkpoint *checkpoint = &run->job->checkpoint;
-    Precision precision = run->job->plan.variant.precision;
     if (*checkpoint->skipped) session_warn(session, "%s", checkpoint->skipped);
-    if (checkpoint->precision != precision)
-        session_warn(session, "converting the checkpoint's precision from %s to %s",
-                     precision_names[checkpoint->precision], precision_names[precision]);
-    session_note(session, "resuming at step %s from %s", format_count((double)checkpoint->record.step).text,
-                 checkpoint->path.text);
-
     run->first_step = checkpoint->record.step;
+    solver_restart(run->solver, run->first_step);
+    TRY(checkpoint_load(session->world, checkpoint, run->setup, &run->state, error));
     readings_restore(&run->readings, checkpoint);
+
+    session_note(session, "resuming at step %s from %s", format_count((double)run->first_step).text,
+                 checkpoint->path.text);
+    if (checkpoint->precision != run->state.precision)
+        session_warn(session, "converting the checkpoint's precision from %s to %s",
+                     precision_names[checkpoint->precision], precision_names[run->state.precision]);
     if (job_changes_physics(run->job)) {
         session_note(session, "the command line changes the physics from this step on");
-        run->readings.residual =
-            NAN; // or a converged flow would count as converged under the new physics too
+        run->readings.residual = NAN; // that of the old physics may be below `converge` already
     }
-    solver_restart(run->solver, run->first_step);
-    return checkpoint_load(session->world, checkpoint, run->setup, &run->state, error);
+    return STATUS_OK;
 }
 
 static Status prepare(Simulation *run, Error *error) {
