@@ -115,8 +115,8 @@ const Key *document_key(Document *document, Section *section, const char *name, 
     Phrase remedy = phrase_suggestion(names, name);
     for (int kind = 0; kind < SECTION_KIND_COUNT && !names_nearest(names, name); kind++) {
         if (!key_find((SectionKind)kind, name)) continue;
-        snprintf(remedy.text, sizeof remedy.text, "it belongs in [%s%s]", section_names[kind],
-                 section_is_named((SectionKind)kind) ? ".NAME" : "");
+        remedy = phrase_of("it belongs in [%s%s]", section_names[kind],
+                           section_is_named((SectionKind)kind) ? ".NAME" : "");
     }
     mistake(&document->mistakes, origin, "unknown key '%s' in [%s]; %s", phrase_excerpt(name).text,
             section->title, remedy.text);

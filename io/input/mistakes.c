@@ -11,16 +11,15 @@
 // Names a place as the user typed it.
 static void describe_origin(const Mistakes *mistakes, Origin origin, char *text, size_t size) {
     const Override *override = origin.override;
-    if (!override && origin.line > 0) {
+    if (!override && origin.line > 0)
         snprintf(text, size, "%s:%d: ", mistakes->path, origin.line);
-    } else if (!override) {
+    else if (!override)
         snprintf(text, size, "%s: ", mistakes->path);
-    } else if (case_has_option(override->name) && !override->varied) {
+    else if (case_has_option(override->name) && !override->varied)
         snprintf(text, size, "--%s %s: ", override->name, phrase_excerpt(override->value).text);
-    } else {
+    else
         snprintf(text, size, "--%s %s=%s: ", override->varied ? "vary" : "set",
                  phrase_excerpt(override->name).text, phrase_excerpt(override->value).text);
-    }
 }
 
 void mistake(Mistakes *mistakes, Origin origin, const char *format, ...) {
@@ -75,9 +74,7 @@ Status mistakes_report(const Mistakes *mistakes, Error *error) {
 
 Phrase phrase_excerpt(const char *text) {
     enum { LONGEST = 80 };
-    Phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%.*s%s", LONGEST, text,
-             strnlen(text, LONGEST + 1) > LONGEST ? "..." : "");
+    Phrase phrase = phrase_of("%.*s%s", LONGEST, text, strnlen(text, LONGEST + 1) > LONGEST ? "..." : "");
     text_sanitize(phrase.text);
     return phrase;
 }
@@ -89,11 +86,6 @@ Phrase phrase_names(const char *const names[]) {
 }
 
 Phrase phrase_suggestion(const char *const names[], const char *word) {
-    Phrase phrase;
     const char *nearest = names_nearest(names, word);
-    if (nearest)
-        snprintf(phrase.text, sizeof phrase.text, "did you mean %s?", nearest);
-    else
-        snprintf(phrase.text, sizeof phrase.text, "use %.240s", phrase_names(names).text);
-    return phrase;
+    return nearest ? phrase_of("did you mean %s?", nearest) : phrase_of("use %s", phrase_names(names).text);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/phrase.h"
 #include "io/input/case_file.h"
 
 // Where something was written: in an override, on a line of the file, or with neither in the file as a whole.
@@ -35,10 +36,6 @@ void *mistake_if_null(Mistakes *mistakes, void *allocation);
 
 // Fails with a line for each mistake, if there are any.
 Status mistakes_report(const Mistakes *mistakes, Error *error);
-
-typedef struct {
-    char text[256];
-} Phrase;
 
 // A user's text, cut short if it is long and with no control characters.
 Phrase phrase_excerpt(const char *text);

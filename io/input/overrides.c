@@ -1,7 +1,6 @@
 #include "io/input/overrides.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,11 +44,8 @@ static void set_size(Document *document, const char *value, Origin origin) {
         mistake(&document->mistakes, origin, "write the size as NXxNY, as in 1024x512");
         return;
     }
-    for (int axis = 0; axis < COUNT_OF(names); axis++) {
-        char text[32];
-        snprintf(text, sizeof text, "%" PRId64, size[axis]);
-        set_key(document, "grid", names[axis], text, origin);
-    }
+    for (int axis = 0; axis < COUNT_OF(names); axis++)
+        set_key(document, "grid", names[axis], phrase_of("%" PRId64, size[axis]).text, origin);
 }
 
 // A section's name may hold dots, but a key's does not.

@@ -1,6 +1,5 @@
 // Compares two cases by what they mean, so that spelling, order of keys and stated defaults do not count.
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "io/input/case_file.h"
@@ -10,24 +9,16 @@
 #define REMEDY "restore it, or confirm the change with --set, or use another --output folder"
 
 static Phrase describe_value(const Key *key, const void *field) {
-    Phrase phrase;
-    if (key->kind == VALUE_WORD)
-        snprintf(phrase.text, sizeof phrase.text, "%s", key->words[*(const int *)field]);
-    else if (key->kind == VALUE_WHOLE)
-        snprintf(phrase.text, sizeof phrase.text, "%" PRId64, *(const int64_t *)field);
-    else
-        snprintf(phrase.text, sizeof phrase.text, "%.16g", *(const double *)field);
-    return phrase;
+    if (key->kind == VALUE_WORD) return phrase_of("%s", key->words[*(const int *)field]);
+    if (key->kind == VALUE_WHOLE) return phrase_of("%" PRId64, *(const int64_t *)field);
+    return phrase_of("%.16g", *(const double *)field);
 }
 
 // "fluid.magic", or "fluid.viscosity, omega, tau or reynolds" for a key of a group.
 static Phrase describe_key(SectionKind kind, const char *name, const Key *key) {
     const char *names[MAX_SECTION_KEYS] = {key->name};
     if (key->group != GROUP_NONE) key_names(kind, key->group, names);
-    Phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%s.%s%s%.64s", section_names[kind], name, *name ? "." : "",
-             phrase_names(names).text);
-    return phrase;
+    return phrase_of("%s.%s%s%s", section_names[kind], name, *name ? "." : "", phrase_names(names).text);
 }
 
 static Status compare_fields(SectionKind kind, const char *name, const void *stored, const void *given,

@@ -1,6 +1,5 @@
 #include "io/input/shapes.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,10 +93,8 @@ void shapes_store(Document *document, const Case *setup, CaseSource *source) {
         if (!obstacle->mask.solid && !obstacle->points) continue;
         Bytes packed = obstacle->points ? polygon_pack((Polygon){obstacle->points, obstacle->point_count})
                                         : mask_pack(&obstacle->mask);
-        char name[32];
-        snprintf(name, sizeof name, BLOB_PREFIX "%d", i);
         source->blobs[source->blob_count++] = (Blob){
-            .name = mistake_if_null(&document->mistakes, strdup(name)),
+            .name = mistake_if_null(&document->mistakes, strdup(phrase_of(BLOB_PREFIX "%d", i).text)),
             .bytes = mistake_if_null(&document->mistakes, packed.data),
             .size = packed.size,
         };

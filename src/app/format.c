@@ -1,20 +1,10 @@
 #include "app/format.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/numbers.h"
-
-Phrase phrase_of(const char *format, ...) {
-    Phrase phrase;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
-    va_end(arguments);
-    return phrase;
-}
 
 Phrase format_count(double count) {
     if (!isfinite(count)) return phrase_of("n/a");

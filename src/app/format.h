@@ -1,13 +1,8 @@
 // Numbers as people like to read them. Use as printf("%s", format_bytes(n).text). NaN gives "n/a".
 #pragma once
 
+#include "base/phrase.h"
 #include "io/output/field_units.h"
-
-typedef struct {
-    char text[128];
-} Phrase;
-
-Phrase phrase_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 Phrase format_count(double count);     // 1,234,567
 Phrase format_figure(double value);    // three significant digits or all whole ones: 0.512, 38.2, 1,204
