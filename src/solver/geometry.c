@@ -90,12 +90,13 @@ static bool record_contacts(const Patch *patch, const Raster *raster, Geometry *
 
 static bool link_patch(const Case *setup, const Patch *patch, Geometry *geometry) {
     int64_t slabs = box_slab_count(patch->alive, SLAB_CELLS);
-    int64_t largest_raster = box_cells(box_grow(box_slab(patch->alive, SLAB_CELLS, 0), 1));
+    Box largest = box_grow(box_slab(patch->alive, SLAB_CELLS, 0), 1);
+    size_t raster_bytes = (size_t)(box_width(largest) * box_height(largest)) * sizeof(int32_t);
     int64_t contact_capacity = 0;
     bool enough_memory = true;
 #pragma omp parallel if (slabs > 1) reduction(&& : enough_memory)
     {
-        Raster raster = {.obstacles = malloc((size_t)largest_raster * sizeof *raster.obstacles)};
+        Raster raster = {.obstacles = malloc(raster_bytes)};
         enough_memory = raster.obstacles != NULL;
 #pragma omp for ordered schedule(dynamic)
         for (int64_t i = 0; i < slabs; i++) {

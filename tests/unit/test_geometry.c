@@ -12,7 +12,9 @@ static Built build_part(const Case *setup, Box owned, int64_t ghost) {
     Built built = {.patch = patch_create(setup->nx, setup->ny, case_periodic_x(setup), case_periodic_y(setup),
                                          owned, ghost)};
     Error error;
-    assert_int_equal(geometry_create(setup, &built.patch, &built.geometry, &error), STATUS_OK);
+    Geometry geometry;
+    assert_int_equal(geometry_create(setup, &built.patch, &geometry, &error), STATUS_OK);
+    built.geometry = geometry;
     return built;
 }
 
