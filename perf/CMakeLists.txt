@@ -1,2 +1,2 @@
-ninefold_add_folders(. validate)
+ninefold_add_folders(. compare validate)
 add_subdirectory(micro)

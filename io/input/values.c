@@ -99,7 +99,8 @@ static bool asks_nothing(const Section *section, const Entry *entry) {
 // `--set fluid.collision=bgk` does away with the file's `magic`, and --vary even with that of a --set.
 static bool is_superseded(const Entry *entry, const Entry *selection) {
     const Override *override = selection ? selection->origin.override : NULL;
-    return override && (override->varied || !entry->origin.override);
+    const Override *own = entry->origin.override;
+    return override && (!own || (override->varied && !own->varied));
 }
 
 static void check_applicable(Document *document, Section *section, int word) {

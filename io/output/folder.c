@@ -61,8 +61,8 @@ static Status require_no_results(const char *path, Error *error) {
     free(list.files);
     if (list.count == 0) return STATUS_OK;
     return fail(error, STATUS_BAD_INPUT,
-                "the folder %s already holds results; add --resume to continue them or --overwrite to "
-                "replace them, or choose another --output",
+                "the folder %s already holds results; add --overwrite to replace them or, for a run, "
+                "--resume to continue them, or choose another --output",
                 path);
 }
 

@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include <math.h>
+
 #include "io/output/fields.h"
 #include "parallel/placement.h"
 #include "parallel/resources.h"
@@ -30,8 +32,10 @@ Status launch_plan(const World *world, const Case *setup, Plan *plan, Error *err
     return STATUS_OK;
 }
 
-Ceilings launch_measure_ceilings(const World *world, const Plan *plan) {
-    double bandwidth = ceiling_bandwidth(world, &plan->variant);
+Ceilings launch_ceilings(const World *world, const Plan *plan, const RunOptions *options) {
+    if (options->bandwidth_source == BANDWIDTH_OFF) return (Ceilings){NAN, NAN};
+    bool given = options->bandwidth_source == BANDWIDTH_GIVEN;
+    double bandwidth = given ? options->bandwidth : ceiling_bandwidth(world, &plan->variant);
     return (Ceilings){.bandwidth = bandwidth, .flops = ceiling_flops(world, &plan->variant)};
 }
 

@@ -9,7 +9,8 @@
 #include "io/output/start.h"
 
 static const Command *const commands[] = {
-    &run_command, &resume_command, &check_command, &variants_command, &micro_command, &validate_command, NULL,
+    &run_command,     &resume_command, &check_command,    &variants_command,
+    &compare_command, &micro_command,  &validate_command, NULL,
 };
 
 static const Option general_rows[] = {

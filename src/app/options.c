@@ -127,6 +127,18 @@ Status arguments_integer(const Arguments *arguments, const char *name, int low, 
     return STATUS_OK;
 }
 
+Status arguments_real(const Arguments *arguments, const char *name, double low, double high, double *value,
+                      Error *error) {
+    const char *text = arguments_value(arguments, name);
+    if (!text) return STATUS_OK;
+    char *end = NULL;
+    double number = strtod(text, &end);
+    if (*end || !(number >= low && number <= high))
+        return fail(error, STATUS_BAD_INPUT, "--%s %s: give a number from %g to %g", name, text, low, high);
+    *value = number;
+    return STATUS_OK;
+}
+
 Status arguments_choice(const Arguments *arguments, const char *name, int *value, Error *error) {
     const GivenOption *given = last_given(arguments, name);
     if (!given) return STATUS_OK;

@@ -42,7 +42,9 @@ bool arguments_has(const Arguments *arguments, const char *name);
 // The last value given for the option, or NULL.
 const char *arguments_value(const Arguments *arguments, const char *name);
 
-// These two leave `*value` alone where the option was not given.
+// These three leave `*value` alone where the option was not given.
 Status arguments_integer(const Arguments *arguments, const char *name, int low, int high, int *value,
                          Error *error);
+Status arguments_real(const Arguments *arguments, const char *name, double low, double high, double *value,
+                      Error *error);
 Status arguments_choice(const Arguments *arguments, const char *name, int *value, Error *error);

@@ -7,13 +7,6 @@
 #include "app/run/loop.h"
 #include "app/run/report.h"
 #include "app/run/summary.h"
-#include "perf/ceilings.h"
-
-static Ceilings find_ceilings(const World *world, const Job *job) {
-    if (job->options.bandwidth_source == BANDWIDTH_OFF) return (Ceilings){NAN, NAN};
-    if (job->options.bandwidth_source == BANDWIDTH_MEASURE) return launch_measure_ceilings(world, &job->plan);
-    return (Ceilings){.bandwidth = job->options.bandwidth, .flops = ceiling_flops(world, &job->plan.variant)};
-}
 
 static Status load_checkpoint(Simulation *run, Error *error) {
     const Session *session = run->session;
@@ -42,7 +35,7 @@ static Status prepare(Simulation *run, Error *error) {
     preview_warnings(run->session, run->setup, &job->plan);
     TRY(preview_geometry(run->session, run->setup, &run->pores, error));
     TRY(world_agree(world, readings_create(run->setup, &run->readings, error), error));
-    run->ceilings = find_ceilings(world, job);
+    run->ceilings = launch_ceilings(world, &job->plan, &job->options);
 
     // A resumed run must not need its initial file.
     TRY(job->resumed ? solver_create(world, run->setup, &job->plan, &run->solver, error)

@@ -1,0 +1,91 @@
+#include "perf/compare/baseline.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "io/json.h"
+
+json_t *estimate_to_json(Estimate estimate) {
+    json_t *object = json_object();
+    json_set_real(object, "median", estimate.median);
+    json_set_real(object, "low", estimate.low);
+    json_set_real(object, "high", estimate.high);
+    return object;
+}
+
+static double number_at(const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+Estimate estimate_from_json(const json_t *object) {
+    return (Estimate){number_at(object, "median"), number_at(object, "low"), number_at(object, "high")};
+}
+
+static bool holds_results(const json_t *document) {
+    const json_t *results = json_object_get(document, "results");
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        const json_t *result = json_array_get(results, i);
+        double median = estimate_from_json(json_object_get(result, "mlups")).median;
+        if (!json_is_object(json_object_get(result, "settings")) || !(median > 0)) return false;
+    }
+    return json_array_size(results) > 0;
+}
+
+Status baseline_read(const char *path, json_t **baseline, Error *error) {
+    FILE *file = fopen(path, "rb");
+    if (!file) return fail(error, STATUS_BAD_INPUT, "--baseline: cannot read %s: %s", path, strerror(errno));
+    json_error_t mistake;
+    *baseline = json_loadf(file, 0, &mistake);
+    fclose(file);
+    if (!*baseline)
+        return fail(error, STATUS_BAD_INPUT, "--baseline: %s:%d: not JSON: %s", path, mistake.line,
+                    mistake.text);
+    if (number_at(*baseline, "schema") > JSON_SCHEMA)
+        return fail(error, STATUS_BAD_INPUT, "--baseline: %s is from a newer version of Ninefold", path);
+    if (!holds_results(*baseline))
+        return fail(error, STATUS_BAD_INPUT,
+                    "--baseline: %s holds no results: give what `ninefold compare --json` printed, or its "
+                    "summary.json",
+                    path);
+    return STATUS_OK;
+}
+
+// A key that either object lacks is no evidence of a difference.
+static bool differ_at(const json_t *a, const json_t *b, const char *key) {
+    const json_t *first = json_object_get(a, key);
+    const json_t *second = json_object_get(b, key);
+    return first && second && !json_equal(first, second);
+}
+
+const json_t *baseline_find(const json_t *baseline, const json_t *result) {
+    const json_t *results = json_object_get(baseline, "results");
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        const json_t *earlier = json_array_get(results, i);
+        if (!differ_at(earlier, result, "settings") && !differ_at(earlier, result, "grid") &&
+            !differ_at(json_object_get(earlier, "variant"), json_object_get(result, "variant"), "precision"))
+            return earlier;
+    }
+    return NULL;
+}
+
+const char *baseline_machine_difference(const json_t *baseline, const json_t *document) {
+    const json_t *old_ranks = json_object_get(json_object_get(baseline, "environment"), "ranks");
+    const json_t *new_ranks = json_object_get(json_object_get(document, "environment"), "ranks");
+    if (json_array_size(old_ranks) == 0) return "description, which the baseline lacks";
+    if (json_array_size(old_ranks) != json_array_size(new_ranks)) return "number of ranks";
+    for (size_t i = 0; i < json_array_size(new_ranks); i++) {
+        const json_t *old = json_array_get(old_ranks, i);
+        const json_t *new = json_array_get(new_ranks, i);
+        if (differ_at(old, new, "cpu")) return "CPU";
+        const json_t *old_gpu = json_object_get(old, "gpu");
+        const json_t *new_gpu = json_object_get(new, "gpu");
+        if (json_is_object(old_gpu) != json_is_object(new_gpu) || differ_at(old_gpu, new_gpu, "name"))
+            return "GPU";
+        if (differ_at(old, new, "host")) return "host";
+        if (differ_at(old, new, "cpus")) return "cores";
+    }
+    return NULL;
+}

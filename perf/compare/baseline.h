@@ -1,0 +1,20 @@
+// Holds the JSON document of a sweep against that of an earlier one.
+#pragma once
+
+#include <jansson.h>
+
+#include "base/error.h"
+#include "perf/compare/statistics.h"
+
+// Fails unless the file holds results of `ninefold compare`. The caller releases `*baseline`.
+Status baseline_read(const char *path, json_t **baseline, Error *error);
+
+// The earlier result with the same varied values, grid and precision as `result`, or NULL.
+const json_t *baseline_find(const json_t *baseline, const json_t *result);
+
+// Names what differs between the two documents' machines, such as "CPU", or gives NULL.
+const char *baseline_machine_difference(const json_t *baseline, const json_t *document);
+
+// An object of `median`, `low` and `high`, in which null stands for NaN.
+json_t *estimate_to_json(Estimate estimate);
+Estimate estimate_from_json(const json_t *object);

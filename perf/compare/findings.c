@@ -1,0 +1,123 @@
+#include "perf/compare/findings.h"
+
+#include "io/json.h"
+#include "perf/compare/baseline.h"
+
+static const Setting *contradicted_by(const Sweep *sweep, const Setting *setting) {
+    for (const Setting *earlier = sweep->settings; earlier < setting; earlier++)
+        if (setting_is_timed(earlier) && sweep_must_agree(sweep, earlier, setting))
+            return earlier->hash == setting->hash ? NULL : earlier;
+    return NULL;
+}
+
+Finding finding_of(const Sweep *sweep, const Setting *setting) {
+    const Setting *first = sweep_first_timed(sweep);
+    int rounds = (int)min64(setting->sample_count, first->sample_count);
+    Finding finding = {
+        .mlups = estimate_median(setting->samples, setting->sample_count),
+        .speedup = estimate_ratio(setting->samples, first->samples, rounds),
+        .contradicts = contradicted_by(sweep, setting),
+    };
+    finding.verdict = setting == first ? VERDICT_BASELINE : judge_ratio(finding.speedup, SMALLEST_DIFFERENCE);
+    Performance performance = setting->performance;
+    performance.mlups = finding.mlups.median;
+    finding.roofline = roofline_of(&performance, setting->ceilings);
+    return finding;
+}
+
+static json_t *varied_values(const Sweep *sweep, const Setting *setting) {
+    json_t *values = json_object();
+    for (int i = 0; i < sweep->axis_count; i++)
+        json_object_set_new(values, sweep->axes[i].key, json_text(setting->values[i]));
+    return values;
+}
+
+static json_t *result_json(const Sweep *sweep, const Setting *setting, const Finding *finding) {
+    const Case *setup = &setting->setup;
+    json_t *samples = json_array();
+    for (int i = 0; i < setting->sample_count; i++)
+        json_array_append_new(samples, json_real(setting->samples[i]));
+
+    json_t *result = json_object();
+    json_object_set_new(result, "settings", varied_values(sweep, setting));
+    json_object_set_new(result, "variant", json_variant(&setting->plan.variant, setup->fluid.collision));
+    json_object_set_new(result, "grid",
+                        json_pack("{sI sI sI}", "nx", (json_int_t)setup->nx, "ny", (json_int_t)setup->ny,
+                                  "fluid_cells", (json_int_t)setting->fluid_cells));
+    json_object_set_new(result, "threads", json_integer(setting->plan.variant.threads));
+    json_object_set_new(result, "lattice_bytes", json_integer(setting->lattice_bytes));
+    json_object_set_new(result, "mlups", estimate_to_json(finding->mlups));
+    json_object_set_new(result, "samples", samples);
+    json_object_set_new(result, "speedup", estimate_to_json(finding->speedup));
+    json_object_set_new(result, "roofline", roofline_json(&finding->roofline));
+    json_set_real(result, "roof_share", finding->roofline.share);
+    json_object_set_new(result, "state_hash", json_hash(setting->hash));
+    json_object_set_new(result, "hash_step", json_integer(setting->hash_step));
+    json_object_set_new(result, "verdict", json_string(verdict_names[finding->verdict]));
+    return result;
+}
+
+// The options that apply to a setting, as the command line would give them.
+static json_t *options_of(const Setting *setting) {
+    const Variant *variant = &setting->plan.variant;
+    json_t *options = json_pack("{ss ss ss ss}", "backend", backend_names[variant->backend], "layout",
+                                layout_names[variant->layout], "pattern", pattern_names[variant->pattern],
+                                "precision", precision_names[variant->precision]);
+    if (variant->pattern == PATTERN_BLOCKED) {
+        json_object_set_new(options, "depth", json_integer(variant->depth));
+        json_object_set_new(options, "tile", json_integer(variant->tile));
+    }
+    if (variant->backend == BACKEND_OPENMP) {
+        json_object_set_new(options, "isa", json_string(isa_names[variant->isa]));
+        json_object_set_new(options, "threads", json_integer(variant->threads));
+    }
+    json_object_set_new(options, "ranks", json_sprintf("%dx%d", variant->ranks_x, variant->ranks_y));
+    json_object_set_new(
+        options, "size",
+        json_sprintf("%lldx%lld", (long long)setting->setup.nx, (long long)setting->setup.ny));
+    return options;
+}
+
+// Each option that is not varied, with its one value, or null where the settings could not share one.
+static json_t *fixed_options(const Sweep *sweep) {
+    json_t *fixed = json_object();
+    for (const Setting *setting = sweep->settings; setting < sweep->settings + sweep->count; setting++) {
+        if (!setting_is_timed(setting)) continue;
+        json_t *options = options_of(setting);
+        const char *name = NULL;
+        json_t *value = NULL;
+        json_object_foreach(options, name, value) {
+            const json_t *so_far = json_object_get(fixed, name);
+            if (!sweep_varies(sweep, name))
+                json_object_set(fixed, name, !so_far || json_equal(so_far, value) ? value : json_null());
+        }
+        json_decref(options);
+    }
+    return fixed;
+}
+
+void findings_to_json(const Sweep *sweep, json_t *document) {
+    json_t *varied = json_array();
+    for (int i = 0; i < sweep->axis_count; i++) json_array_append_new(varied, json_text(sweep->axes[i].key));
+
+    json_t *results = json_array();
+    json_t *skipped = json_array();
+    bool hashes_agree = true;
+    for (const Setting *setting = sweep->settings; setting < sweep->settings + sweep->count; setting++) {
+        if (setting_is_timed(setting)) {
+            Finding finding = finding_of(sweep, setting);
+            json_array_append_new(results, result_json(sweep, setting, &finding));
+            if (finding.contradicts) hashes_agree = false;
+        } else {
+            const char *reason =
+                setting_runs(setting) ? "the sweep stopped before its turn" : setting->refusal.message;
+            json_array_append_new(skipped, json_pack("{so so}", "settings", varied_values(sweep, setting),
+                                                     "reason", json_text(reason)));
+        }
+    }
+    json_object_set_new(document, "varied", varied);
+    json_object_set_new(document, "fixed", fixed_options(sweep));
+    json_object_set_new(document, "results", results);
+    json_object_set_new(document, "skipped", skipped);
+    json_object_set_new(document, "hashes_agree", json_boolean(hashes_agree));
+}

@@ -1,0 +1,164 @@
+#include "perf/compare/timing.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "parallel/placement.h"
+#include "perf/compare/fairness.h"
+
+enum { HASH_STEPS = 25, MAX_SLICES = 4096 };
+
+// A timing is the median of short slices, most of which no other process interrupts. A slice is still long
+// beside the cost of starting and waiting for it.
+static const double CPU_SLICE_SECONDS = 0.5e-3;
+static const double GPU_SLICE_SECONDS = 10e-3;
+
+// A solver is built anew for each turn, unless that takes this many timings' time. Where its memory happens
+// to lie then varies like other noise, and is no lasting advantage.
+static const double SLOW_BUILD_TIMINGS = 2;
+
+static void release(Timing *timing, int index) {
+    Runner *runner = &timing->runners[index];
+    Setting *setting = &timing->sweep->settings[index];
+    if (!runner->solver) return;
+    Survey survey;
+    if (runner->slow_to_build && setting_runs(setting))
+        setting->refusal.status = solver_survey(runner->solver, 0, &survey, &setting->refusal);
+    solver_free(runner->solver);
+    runner->solver = NULL;
+}
+
+static bool release_any(Timing *timing) {
+    for (int i = timing->sweep->count - 1; i >= 0; i--) {
+        if (!timing->runners[i].solver) continue;
+        release(timing, i);
+        return true;
+    }
+    return false;
+}
+
+// Kept solvers make way where memory is short.
+static Status build(Timing *timing, Setting *setting, Runner *runner, Error *error) {
+    Status status = STATUS_OK;
+    do {
+        status = timing->method.plan(timing->world, &setting->setup, &setting->plan, error);
+        if (status == STATUS_OK)
+            status =
+                timing->method.create(timing->world, &setting->setup, &setting->plan, &runner->solver, error);
+    } while (status == STATUS_SYSTEM && release_any(timing));
+    return status;
+}
+
+// The median time of some slices, each as long as its slowest rank took.
+static Status time_slices(const Timing *timing, const Runner *runner, int slices, double *median,
+                          Error *error) {
+    double seconds[MAX_SLICES];
+    MPI_Barrier(timing->world->all);
+    for (int i = 0; i < slices; i++) {
+        double start = clock_seconds();
+        TRY(solver_advance(runner->solver, runner->slice_steps, error));
+        seconds[i] = clock_seconds() - start;
+    }
+    MPI_Allreduce(MPI_IN_PLACE, seconds, slices, MPI_DOUBLE, MPI_MAX, timing->world->all);
+    *median = sort_for_median(seconds, slices);
+    return STATUS_OK;
+}
+
+// A slice is whole passes: `aa` has two unlike steps, and `blocked` is fastest for multiples of its depth.
+static Status size_slices(const Timing *timing, const Variant *variant, Runner *runner, Error *error) {
+    double wanted = fmin(variant->backend == BACKEND_CUDA ? GPU_SLICE_SECONDS : CPU_SLICE_SECONDS,
+                         timing->method.seconds);
+    double seconds = 0;
+    for (runner->slice_steps = variant->pattern == PATTERN_AA ? 2 : variant->depth;;
+         runner->slice_steps *= 2) {
+        TRY(time_slices(timing, runner, 1, &seconds, error));
+        // What seems long enough may only have been interrupted.
+        if (seconds >= wanted && seconds < timing->method.seconds)
+            TRY(time_slices(timing, runner, 3, &seconds, error));
+        if (seconds >= wanted) break;
+    }
+    runner->slices = (int)fmin(ceil(timing->method.seconds / seconds), MAX_SLICES);
+    runner->slice_steps *= (int64_t)fmax(1, timing->method.seconds / seconds / MAX_SLICES);
+    return STATUS_OK;
+}
+
+static Status take_hash(const Timing *timing, Setting *setting, Solver *solver, Error *error) {
+    setting->hash_step =
+        timing->method.hash_at_end ? setting->setup.steps : min64(setting->setup.steps, HASH_STEPS);
+    TRY(solver_advance(solver, setting->hash_step, error));
+    Survey survey;
+    TRY(solver_survey(solver, SURVEY_HASH, &survey, error));
+    setting->hash = survey.hash;
+    return STATUS_OK;
+}
+
+static Status warm_up(Timing *timing, Setting *setting, Runner *runner, Error *error) {
+    fairness_inherit_blocking(timing->world, timing->sweep, setting);
+    TRY(build(timing, setting, runner, error));
+    setting->plan = *solver_plan(runner->solver);
+    setting->setup.variant = setting->plan.variant;
+    setting->fluid_cells = solver_fluid_cells(runner->solver);
+    setting->lattice_bytes =
+        (int64_t)world_sum(timing->world, (double)solver_workload(runner->solver).lattice_bytes);
+
+    TRY(take_hash(timing, setting, runner->solver, error));
+    TRY(size_slices(timing, &setting->plan.variant, runner, error));
+    // A solver that is built anew goes no further than this in a timing.
+    double seconds = 0;
+    TRY(time_slices(timing, runner, runner->slices, &seconds, error));
+    Survey survey;
+    return solver_survey(runner->solver, 0, &survey, error);
+}
+
+static Status take_turn(Timing *timing, Setting *setting, Runner *runner, Error *error) {
+    if (runner->solver) {
+        placement_pin_threads(timing->world, setting->plan.variant.threads);
+    } else {
+        double start = clock_seconds();
+        TRY(build(timing, setting, runner, error));
+        double build_seconds = world_max(timing->world, clock_seconds() - start);
+        runner->slow_to_build = build_seconds > SLOW_BUILD_TIMINGS * timing->method.seconds;
+        TRY(solver_advance(runner->solver, runner->slice_steps, error));
+    }
+    SteppingTime before = solver_stepping_time(runner->solver);
+    double seconds = 0;
+    TRY(time_slices(timing, runner, runner->slices, &seconds, error));
+    SteppingTime after = solver_stepping_time(runner->solver);
+
+    double halo = after.halo - before.halo;
+    double halo_share = world_max(timing->world, halo / (halo + after.kernel - before.kernel));
+    SteppingTime slice = {seconds * (1 - halo_share), seconds * halo_share};
+    setting->performance = performance_of(runner->solver, runner->slice_steps, slice);
+    setting->samples[setting->sample_count++] = setting->performance.mlups;
+    return STATUS_OK;
+}
+
+typedef Status Task(Timing *timing, Setting *setting, Runner *runner, Error *error);
+
+static void attempt(Timing *timing, int index, Task *task) {
+    Setting *setting = &timing->sweep->settings[index];
+    Runner *runner = &timing->runners[index];
+    if (!setting_runs(setting)) return;
+    setting->refusal.status = task(timing, setting, runner, &setting->refusal);
+    if (!runner->slow_to_build || !setting_runs(setting)) release(timing, index);
+}
+
+void timing_warm_up(Timing *timing, int index) {
+    attempt(timing, index, warm_up);
+}
+
+void timing_take_turn(Timing *timing, int index) {
+    attempt(timing, index, take_turn);
+}
+
+void timing_finish(Timing *timing) {
+    for (int i = 0; i < timing->sweep->count; i++) release(timing, i);
+}
+
+void timing_shuffle(Timing *timing, int order[MAX_SETTINGS]) {
+    for (int i = 0; i < timing->sweep->count; i++) {
+        int64_t other = random_below(&timing->random, i + 1);
+        if (other < i) order[i] = order[other];
+        order[other] = i;
+    }
+}

@@ -1,0 +1,41 @@
+// Times the settings of a sweep in rounds. Every function but the last is collective, and gives all ranks the
+// same figures. A setting that fails or diverges is refused, and the others go on.
+#pragma once
+
+#include "base/random.h"
+#include "perf/compare/sweep.h"
+
+// How a setting gets its solver, and what it is timed for.
+typedef struct {
+    Status (*plan)(const World *world, const Case *setup, Plan *plan, Error *error);
+    Status (*create)(const World *world, const Case *setup, const Plan *plan, Solver **solver, Error *error);
+    double seconds;   // of one timing
+    bool hash_at_end; // of the case, and not after a few steps
+} Method;
+
+typedef struct {
+    Solver *solver; // kept between turns only if it is slow to build
+    bool slow_to_build;
+    int64_t slice_steps;
+    int slices;
+} Runner;
+
+typedef struct {
+    const World *world;
+    Sweep *sweep;
+    Method method;
+    Random random;
+    Runner runners[MAX_SETTINGS];
+} Timing;
+
+// Runs a setting from its initial state, takes its hash, and finds how many steps make a timing.
+void timing_warm_up(Timing *timing, int index);
+
+// Adds one sample to a setting that has been warmed up.
+void timing_take_turn(Timing *timing, int index);
+
+// Checks that the kept solvers have not diverged, and frees them.
+void timing_finish(Timing *timing);
+
+// Fills `order` with the settings' numbers, shuffled alike on every rank.
+void timing_shuffle(Timing *timing, int order[MAX_SETTINGS]);

@@ -1,0 +1,231 @@
+// ninefold compare: times every combination of the varied values, in shuffled rounds.
+#include <stdlib.h>
+#include <string.h>
+
+#include "app/case_options.h"
+#include "app/command.h"
+#include "app/compare_report.h"
+#include "app/environment.h"
+#include "app/launch.h"
+#include "app/run/options.h"
+#include "app/signals.h"
+#include "base/clock.h"
+#include "io/output/logs.h"
+#include "parallel/placement.h"
+#include "perf/compare/baseline.h"
+#include "perf/compare/fairness.h"
+#include "perf/compare/findings.h"
+#include "perf/compare/timing.h"
+
+static const Option compare_rows[] = {
+    {"vary", "KEY=A,B", "An option or SECTION.KEY and its values; may be repeated. By default the layouts",
+     NULL},
+    {"repeats", "N", "Timings of each setting", NULL},
+    {"seconds", "S", "Length of one timing; 0.05 by default", NULL},
+    {"baseline", "OLD.json", "Exit with 1 where a setting is slower than in this earlier result", NULL},
+    {"tolerance", "PERCENT", "The slowdown that --baseline lets pass; 5 by default", NULL},
+    {"bandwidth", "GB/S", "The roofline's ceiling: measure, off, or a figure", NULL},
+    {"output", "DIR", "Where summary.json goes, or none; by default a new folder under out/", NULL},
+    {"overwrite", NULL, "Replace the results that DIR holds", NULL},
+    {0},
+};
+
+static const OptionGroup compare_options = {"The experiment", compare_rows};
+
+enum { DEFAULT_REPEATS = 21 };
+static const char default_axis[] = "layout=aos,soa,aosoa";
+static const double PROGRESS_SECONDS = 5;
+
+typedef struct {
+    const Session *session;
+    Sweep sweep;
+    Timing timing;
+    int repeats;
+    double tolerance_percent;
+    RunOptions options; // --output, --overwrite and --bandwidth
+    json_t *baseline;   // on the root rank, or NULL
+    Folder folder;      // all zeros with `--output none`
+    bool stopped;
+} Comparison;
+
+static Status read_options(Comparison *comparison, Error *error) {
+    const Arguments *arguments = &comparison->session->arguments;
+    TRY(run_options_read(arguments, &comparison->options, error));
+    TRY(arguments_integer(arguments, "repeats", 1, MAX_REPEATS, &comparison->repeats, error));
+    TRY(arguments_real(arguments, "seconds", 1e-4, 3600, &comparison->timing.method.seconds, error));
+    TRY(arguments_real(arguments, "tolerance", 0, 100, &comparison->tolerance_percent, error));
+    comparison->timing.method.hash_at_end = arguments_has(arguments, "steps");
+    const char *path = arguments_value(arguments, "baseline");
+    if (path && world_is_root(comparison->session->world))
+        return baseline_read(path, &comparison->baseline, error);
+    return STATUS_OK;
+}
+
+static Status read_sweep(const Arguments *arguments, Sweep *sweep, Error *error) {
+    for (const GivenOption *given = arguments->options; given < arguments->options + arguments->option_count;
+         given++)
+        if (strcmp(given->option->name, "vary") == 0) TRY(sweep_add_axis(sweep, given->value, error));
+    if (sweep->axis_count == 0) TRY(sweep_add_axis(sweep, default_axis, error));
+    for (int i = 0; i < sweep->axis_count; i++)
+        if (arguments_has(arguments, sweep->axes[i].key))
+            return fail(error, STATUS_BAD_INPUT,
+                        "--%s is also varied: leave it out, or give --vary another key", sweep->axes[i].key);
+
+    Overrides fixed;
+    Status status = overrides_from_arguments(arguments, &fixed, error);
+    const char *path = arguments->operand_count > 0 ? arguments->operands[0] : NULL;
+    if (status == STATUS_OK) status = sweep_add_settings(sweep, path, fixed, error);
+    overrides_free(&fixed);
+    return status;
+}
+
+// Finds a setting that can run, if possible one on a GPU.
+static Status find_sample_setting(const Sweep *sweep, const Setting **sample, Error *error) {
+    *sample = NULL;
+    for (const Setting *setting = sweep->settings; setting < sweep->settings + sweep->count; setting++)
+        if (setting_runs(setting) && (!*sample || setting->plan.variant.backend == BACKEND_CUDA))
+            *sample = setting;
+    if (*sample) return STATUS_OK;
+    const Setting *first = &sweep->settings[0];
+    return fail(error, first->refusal.status, "no setting can run; %s: %s", sweep_label(sweep, first).text,
+                first->refusal.message);
+}
+
+static Status open_folder(Comparison *comparison, const char *case_name, Error *error) {
+    const Session *session = comparison->session;
+    const RunOptions *options = &comparison->options;
+    if (!options->writes_files) return STATUS_OK;
+    Path name = path_format("%.200s-compare", case_name);
+    TRY(folder_open(session->world, options->output, name.text, options->existing, &comparison->folder,
+                    error));
+    session_set(session, "output", json_text(comparison->folder.path.text));
+    return folder_clear(&comparison->folder, error);
+}
+
+static void describe_experiment(const Comparison *comparison, const Setting *sample) {
+    const Session *session = comparison->session;
+    const GpuInfo *gpu = sample->plan.variant.backend == BACKEND_CUDA ? &sample->plan.gpu : NULL;
+    session_set(session, "command", json_string("compare"));
+    session_set(session, "case", json_text(sample->setup.name));
+    session_set(session, "repeats", json_integer(comparison->repeats));
+    session_set(session, "confidence", json_real(CONFIDENCE));
+    session_set(session, "ranks", json_integer(session->world->size));
+    session_set(session, "environment", environment_of_run(session->world, gpu));
+    if (comparison->repeats == 1)
+        session_warn(session, "one timing cannot tell a difference from noise: give more --repeats");
+}
+
+static bool keeps_going(Comparison *comparison) {
+    comparison->stopped = world_any(comparison->session->world, signals_stop_requested());
+    return !comparison->stopped;
+}
+
+static bool have_same_roofs(const Variant *a, const Variant *b) {
+    return a->backend == b->backend && a->threads == b->threads && a->precision == b->precision &&
+           a->isa == b->isa;
+}
+
+static void find_ceilings(Comparison *comparison) {
+    const World *world = comparison->session->world;
+    Sweep *sweep = &comparison->sweep;
+    for (Setting *setting = sweep->settings; setting < sweep->settings + sweep->count; setting++) {
+        if (!setting_runs(setting) || !keeps_going(comparison)) continue;
+        const Setting *twin = sweep->settings;
+        while (!setting_runs(twin) || !have_same_roofs(&twin->plan.variant, &setting->plan.variant)) twin++;
+        placement_pin_threads(world, setting->plan.variant.threads);
+        setting->ceilings =
+            twin < setting ? twin->ceilings : launch_ceilings(world, &setting->plan, &comparison->options);
+    }
+}
+
+static void record_findings(const Comparison *comparison, bool finished) {
+    session_set(comparison->session, "status", json_string(finished ? "finished" : "stopped"));
+    findings_to_json(&comparison->sweep, comparison->session->document);
+}
+
+static Status save(const Comparison *comparison, Error *error) {
+    if (!comparison->options.writes_files) return STATUS_OK;
+    return logs_write_summary(&comparison->folder, comparison->session->document, error);
+}
+
+static Status time_rounds(Comparison *comparison, Error *error) {
+    const Sweep *sweep = &comparison->sweep;
+    double last_note = clock_seconds();
+    // In order, since later settings take their depth from earlier ones.
+    for (int i = 0; i < sweep->count && keeps_going(comparison); i++) timing_warm_up(&comparison->timing, i);
+    for (int round = 0; round < comparison->repeats && !comparison->stopped; round++) {
+        int order[MAX_SETTINGS];
+        timing_shuffle(&comparison->timing, order);
+        for (int i = 0; i < sweep->count && keeps_going(comparison); i++)
+            timing_take_turn(&comparison->timing, order[i]);
+        // Saved after every round, so that even a killed job keeps its results.
+        record_findings(comparison, false);
+        TRY(save(comparison, error));
+        if (clock_seconds() - last_note < PROGRESS_SECONDS) continue;
+        session_note(comparison->session, "round %d of %d", round + 1, comparison->repeats);
+        last_note = clock_seconds();
+    }
+    return STATUS_OK;
+}
+
+static Status conclude(const Comparison *comparison, Error *error) {
+    const Session *session = comparison->session;
+    const Setting *sample = NULL;
+    TRY(compare_report(session, &comparison->sweep, error));
+    TRY(find_sample_setting(&comparison->sweep, &sample, error));
+    if (comparison->stopped)
+        return fail(error, STATUS_STOPPED, "stopped on request; the results are of the rounds so far");
+    if (!comparison->baseline) return STATUS_OK;
+    return compare_report_baseline(session, &comparison->sweep, comparison->baseline,
+                                   comparison->tolerance_percent / 100, error);
+}
+
+static Status compare(Comparison *comparison, Error *error) {
+    const Session *session = comparison->session;
+    Status status = read_options(comparison, error);
+    if (status == STATUS_OK) status = read_sweep(&session->arguments, &comparison->sweep, error);
+    TRY(world_agree(session->world, status, error));
+
+    fairness_plan_settings(session->world, &comparison->sweep);
+    const Setting *sample = NULL;
+    TRY(find_sample_setting(&comparison->sweep, &sample, error));
+    TRY(open_folder(comparison, sample->setup.name, error));
+    describe_experiment(comparison, sample);
+    find_ceilings(comparison);
+
+    status = time_rounds(comparison, error);
+    timing_finish(&comparison->timing);
+    TRY(status);
+    record_findings(comparison, !comparison->stopped);
+    Error verdict = {0};
+    verdict.status = conclude(comparison, &verdict);
+    TRY(save(comparison, error));
+    if (comparison->options.writes_files)
+        session_print(session, "\nResults: %s\n",
+                      path_join(comparison->folder.path.text, "summary.json").text);
+    *error = verdict;
+    return verdict.status;
+}
+
+static Status execute(const Session *session, Error *error) {
+    Comparison comparison = {.session = session, .repeats = DEFAULT_REPEATS, .tolerance_percent = 5};
+    comparison.timing =
+        (Timing){session->world, &comparison.sweep, .method = {launch_plan, launch_solver, .seconds = 0.05}};
+    Status status = compare(&comparison, error);
+    folder_close(&comparison.folder);
+    json_decref(comparison.baseline);
+    sweep_free(&comparison.sweep);
+    return status;
+}
+
+const Command compare_command = {
+    .name = "compare",
+    .operands = "[CASE.ini]",
+    .max_operands = 1,
+    .summary = "Find which of several settings is fastest here, and by how much",
+    .details = "Each setting is held against the first. For example:\n"
+               "  ninefold compare --size 1024x1024 --vary layout=aos,soa --vary pattern=pull,aa\n",
+    .groups = {&compare_options, &case_options, &variant_options},
+    .stops_on_request = true,
+    .execute = execute,
+};
