@@ -74,7 +74,8 @@ class Collector:
         if mlups is None:
             return None
         if model:
-            model["error"] = model["mlups"] / mlups - 1 if runs else None
+            # On one rank the model only repeats the measurement.
+            model["error"] = model["mlups"] / mlups - 1 if runs and ranks > 1 else None
         point = self.study.point(ranks)
         return {
             "mode": self.study.mode,

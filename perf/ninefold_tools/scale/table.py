@@ -28,7 +28,7 @@ def _title(document: Json) -> str:
 
 
 def _row(result: Json) -> tuple[str, ...]:
-    model = None if result["predicted"] else result["model"]
+    model = result["model"] if result["model"] and result["model"]["error"] is not None else None
     return (
         str(result["ranks"]),
         "{} x {}".format(*result["process_grid"]),
