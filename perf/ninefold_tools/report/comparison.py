@@ -31,7 +31,9 @@ def comparison_blocks(source: Source) -> list[Block]:
     varied = {f"settings.{key}": key for key in document["results"][0]["settings"]}
     blocks: list[Block] = []
     if fixed := document.get("fixed"):
-        blocks.append("Held fixed: " + ", ".join(f"{key} {value}" for key, value in fixed.items() if value) + ".")
+        blocks.append(
+            "Held fixed: " + ", ".join(f"{key} {value}" for key, value in fixed.items() if value) + "."
+        )
     if document.get("hashes_agree") is False:
         blocks.append("FAILED: settings that must give the same state hash do not.")
     if document.get("status") == "stopped":

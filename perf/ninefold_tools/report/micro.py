@@ -1,6 +1,9 @@
 """What `ninefold micro` found: a figure for each experiment and back end, and the claims that it tested."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
+
+from matplotlib.axes import Axes
 
 from ninefold_tools.program import Json
 from ninefold_tools.report import style
@@ -8,6 +11,8 @@ from ninefold_tools.report.content import Block, Picture, as_text, records_table
 from ninefold_tools.report.sources import Source
 from ninefold_tools.report.timing import group_by
 
+FEWEST_CURVE_POINTS = 4
+BINARY_UNITS = ("B", "KiB", "MiB", "GiB")
 WHERE = {"experiment": "Experiment", "backend": "Back end"}
 CLAIM_COLUMNS = WHERE | {"claim": "Claim", "holds": "Holds here", "evidence": "Evidence"}
 RESULT_COLUMNS = WHERE | {
@@ -35,23 +40,57 @@ def micro_blocks(source: Source) -> list[Block]:
         blocks.append(f"FAILED: {len(failed)} kernels gave a wrong result.")
     return [
         *blocks,
-        *(_draw(results, lessons.get(key, "")) for key, results in groups.items()),
+        *(picture for key, results in groups.items() for picture in _pictures(results, lessons.get(key, ""))),
         records_table("The claims", claims, CLAIM_COLUMNS),
         records_table("Skipped", document.get("skipped", []), WHERE | {"reason": "Reason"}),
         records_table("All results", document["results"], RESULT_COLUMNS, folded=True),
     ]
 
 
-def _rate(result: Json) -> str:
-    if result.get("gbs"):
-        return f"{as_text(result['gbs'])} GB/s"
-    return f"{as_text(result['gflops'])} GFLOP/s" if result.get("gflops") else ""
-
-
-def _draw(results: Sequence[Json], lesson: str) -> Picture:
+def _pictures(results: Sequence[Json], lesson: str) -> Iterator[Picture]:
+    """A sweep that has no prediction is drawn as a curve, and all else against its prediction."""
     experiment, backend = results[0]["experiment"], results[0]["backend"]
+    name, title = f"micro-{experiment}-{backend}", f"{experiment}, on {backend}"
+    others = list(results)
+    unpredicted = (
+        result for result in results if result.get("parameter") and not result.get("predicted_ratio")
+    )
+    for series, points in group_by(unpredicted, lambda result: result.get("series")).items():
+        if len(points) >= FEWEST_CURVE_POINTS:
+            others = [result for result in others if result not in points]
+            yield style.render(_curve(f"{title}: {series}", points), f"{name}-{series}", lesson)
+    if others:
+        yield style.render(_ratios(title, others), name, lesson)
+
+
+def _curve(title: str, points: Sequence[Json]) -> Axes:
+    key, y_label = (
+        ("gbs", "Bandwidth (GB/s)") if points[0].get("gbs") else ("ns_per_item", "Time for one (ns)")
+    )
+    x_label = str(points[0]["parameter_name"])
+    axes = style.new_axes(title, style.literal(x_label[:1].upper() + x_label[1:]), y_label, height=3.4)
+    axes.plot([point["parameter"] for point in points], [point[key] for point in points], **style.series(0))
+    style.use_log_scales(axes, x_base=2)
+    if "bytes" in x_label:
+        axes.xaxis.set_major_formatter(lambda size, _: _in_binary_units(size))
+    return axes
+
+
+def _in_binary_units(size: float) -> str:
+    power = min(max(int(math.log2(size)) // 10, 0), len(BINARY_UNITS) - 1)
+    return f"{size / 1024**power:g} {BINARY_UNITS[power]}"
+
+
+def _rate(result: Json) -> str:
+    gbs, gflops = result.get("gbs") or 0, result.get("gflops") or 0
+    if gflops > gbs:
+        return f"{as_text(gflops)} GFLOP/s"
+    return f"{as_text(gbs)} GB/s" if gbs else ""
+
+
+def _ratios(title: str, results: Sequence[Json]) -> Axes:
     names = [style.literal(result["variant"], limit=34) for result in results]
-    axes = style.new_bar_axes(f"{experiment}, on {backend}", "Time over the first of its group", names)
+    axes = style.new_bar_axes(title, "Time, relative to its group's first", names)
     axes.grid(axis="y", visible=True)
     rows = range(len(results))
 
@@ -67,7 +106,11 @@ def _draw(results: Sequence[Json], lesson: str) -> Picture:
     axes.set_xscale("log", base=2)
     left, right = axes.get_xlim()
     axes.set_xlim(min(left, 0.45), max(right, 2.2))
-    axes.xaxis.get_major_locator().set_params(numticks=5)
+    low, high = (math.log2(limit) for limit in axes.get_xlim())
+    stride = math.ceil((high - low) / 5)
+    axes.set_xticks(
+        [2.0**power for power in range(math.ceil(low), math.floor(high) + 1) if power % stride == 0]
+    )
     axes.xaxis.set_major_formatter(lambda ratio, _: f"{ratio:,.0f}" if ratio >= 1 else f"1/{1 / ratio:,.0f}")
     style.legend_below(axes)
-    return style.render(axes, f"micro-{experiment}-{backend}", lesson or f"The experiment {experiment}.")
+    return axes

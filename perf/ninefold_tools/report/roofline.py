@@ -19,6 +19,7 @@ PATTERN_COLOURS = {
     "blocked": style.RED,
 }
 LAYOUT_MARKERS = {"aos": "s", "soa": "o", "aosoa": "D"}
+MICROKERNEL_MARKERS = {"stream": ".", "flops": "+", "layout": "x", "stencil": "^", "matmul": "v"}
 MARGIN = 1.6  # the factor by which the axes reach beyond all points
 
 CAPTION = (
@@ -27,17 +28,15 @@ CAPTION = (
     "exceed the roof."
 )
 
+Point = tuple[float, float]  # intensity, GFLOP/s
+
 
 @dataclass
 class Chart:
     bandwidth_gbs: float = 0.0
     peak_gflops: float = 0.0
-    microkernels: list[tuple[float, float]] = field(default_factory=list)  # intensity, GFLOP/s
+    microkernels: dict[str, list[Point]] = field(default_factory=dict)  # by experiment
     timings: list[Timing] = field(default_factory=list)
-
-    def raise_roofs(self, bandwidth_gbs: float, peak_gflops: float) -> None:
-        self.bandwidth_gbs = max(self.bandwidth_gbs, bandwidth_gbs)
-        self.peak_gflops = max(self.peak_gflops, peak_gflops)
 
 
 Charts = defaultdict[tuple[Device, str], Chart]
@@ -49,7 +48,8 @@ def roofline_blocks(sources: Sequence[Source], timings: Sequence[Timing]) -> lis
         if timing.roofline.bytes_per_update and timing.roofline.flops_per_update:
             chart = charts[timing.device, timing.precision]
             chart.timings.append(timing)
-            chart.raise_roofs(timing.roofline.bandwidth_gbs, timing.roofline.peak_gflops)
+            chart.bandwidth_gbs = max(chart.bandwidth_gbs, timing.roofline.bandwidth_gbs)
+            chart.peak_gflops = max(chart.peak_gflops, timing.roofline.peak_gflops)
     for source in sources:
         if source.kind is Kind.MICRO:
             with reading(source.path):
@@ -73,12 +73,19 @@ def _add_microkernels(charts: Charts, source: Source) -> None:
         chart = charts[key]
         streams = [result.get("gbs") or 0 for result in results if result["experiment"] == "stream"]
         peaks = [result.get("gflops") or 0 for result in results if result["experiment"] == "flops"]
-        chart.raise_roofs(max(streams, default=0), max(peaks, default=0))
-        points = [(result.get("intensity"), result.get("gflops")) for result in results]
-        chart.microkernels += [(float(x), float(y)) for x, y in points if x and y]
+        chart.bandwidth_gbs = chart.bandwidth_gbs or max(streams, default=0)
+        chart.peak_gflops = chart.peak_gflops or max(peaks, default=0)
+        for result in results:
+            if (
+                result["experiment"] in MICROKERNEL_MARKERS
+                and result.get("intensity")
+                and result.get("gflops")
+            ):
+                point = float(result["intensity"]), float(result["gflops"])
+                chart.microkernels.setdefault(result["experiment"], []).append(point)
 
 
-def _place(timing: Timing) -> tuple[float, float]:
+def _place(timing: Timing) -> Point:
     flops = timing.roofline.flops_per_update
     return flops / timing.roofline.bytes_per_update, timing.mlups * flops / 1e3
 
@@ -102,15 +109,18 @@ def _draw(device: Device, precision: str, chart: Chart) -> Picture:
             zorder=4,
             label=style.literal(f"{timing.label}: {as_text(timing.mlups)} MLUPS"),
         )
-    if chart.microkernels:
-        axes.plot(*zip(*chart.microkernels, strict=True), ".", color=style.GREY, label="Microkernels")
-    _draw_roof(axes, chart, [*map(_place, shown), *chart.microkernels])
+    points = [_place(timing) for timing in shown]
+    for experiment, kernels in chart.microkernels.items():
+        look = {"color": style.GREY, "markersize": 5, "label": f"Microkernels: {experiment}"}
+        axes.plot(*zip(*kernels, strict=True), MICROKERNEL_MARKERS[experiment], **look)
+        points += kernels
+    _draw_roof(axes, chart, points)
     style.use_log_scales(axes)
     style.legend_below(axes)
     return style.render(axes, f"roofline-{device.backend}-{precision}", CAPTION)
 
 
-def _draw_roof(axes: Axes, chart: Chart, points: Sequence[tuple[float, float]]) -> None:
+def _draw_roof(axes: Axes, chart: Chart, points: Sequence[Point]) -> None:
     bandwidth, peak = chart.bandwidth_gbs, chart.peak_gflops
     corners = [x for x, _ in points] + ([peak / bandwidth] if peak else [])
     corners = sorted([min(corners) / MARGIN, *corners, max(corners) * MARGIN])
