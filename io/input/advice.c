@@ -95,7 +95,7 @@ static bool misses_domain(const Case *setup, Point low, Point high) {
 static bool obstacle_misses_domain(const Case *setup, const Obstacle *obstacle) {
     if (obstacle->shape == SHAPE_RECTANGLE) return misses_domain(setup, obstacle->low, obstacle->high);
     if (obstacle->shape != SHAPE_CIRCLE && obstacle->shape != SHAPE_POLYGON) return false;
-    Point low = obstacle->points ? obstacle->points[0] : obstacle->centre;
+    Point low = obstacle->point_count > 0 ? obstacle->points[0] : obstacle->centre;
     Point high = low;
     for (int64_t i = 1; i < obstacle->point_count; i++) {
         low = (Point){fmin(low.x, obstacle->points[i].x), fmin(low.y, obstacle->points[i].y)};

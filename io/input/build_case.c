@@ -48,7 +48,7 @@ static void build_grid(Document *document, Case *setup) {
     for (int i = 0; i < setup->obstacle_count; i++) {
         const Obstacle *obstacle = &setup->obstacles[i];
         has_image |= obstacle->shape == SHAPE_IMAGE;
-        if (obstacle->mask.solid) size_grid_from(&obstacle->mask, setup);
+        if (obstacle->mask.width > 0 && obstacle->mask.height > 0) size_grid_from(&obstacle->mask, setup);
     }
     if (!has_image) {
         values_require(document, section, "nx");

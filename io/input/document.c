@@ -113,8 +113,8 @@ const Key *document_key(Document *document, Section *section, const char *name, 
     const char *names[MAX_SECTION_KEYS];
     key_names(section->kind, GROUP_NONE, names);
     Phrase remedy = phrase_suggestion(names, name);
-    for (int kind = 0; kind < SECTION_KIND_COUNT && !names_nearest(names, name); kind++) {
-        if (!key_find((SectionKind)kind, name)) continue;
+    for (int kind = 0; kind < SECTION_KIND_COUNT; kind++) {
+        if (!key_find((SectionKind)kind, name) || names_nearest(names, name)) continue;
         remedy = phrase_of("it belongs in [%s%s]", section_names[kind],
                            section_is_named((SectionKind)kind) ? ".NAME" : "");
     }

@@ -17,6 +17,9 @@ typedef struct {
     Section *section; // NULL in a section that was refused
 } Reader;
 
+// A file with this many is no case file, and the rest of it would only take time.
+enum { HOPELESS_MISTAKES = 1000 };
+
 static bool is_comment(const char *text) {
     return *text == '#' || *text == ';';
 }
@@ -111,7 +114,7 @@ static char *next_line(char *head, int size, void *stream) {
                 phrase_excerpt(reader->line).text);
         reader->line = NULL;
     }
-    while (reader->rest) {
+    while (reader->rest && reader->document->mistakes.count < HOPELESS_MISTAKES) {
         char *line = text_trim(strsep(&reader->rest, "\n"));
         reader->origin.line++;
         if (*line == '[') {

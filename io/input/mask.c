@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "io/input/input_limits.h"
 #include "io/input/pixels.h"
@@ -80,7 +81,9 @@ typedef enum { CONTAINER_NONE, CONTAINER_TIFF, CONTAINER_HDF5 } Container;
 static Container container_of(const char *path) {
     uint8_t data[8];
     Bytes head = {data, 0};
-    FILE *file = fopen(path, "rb");
+    struct stat about;
+    bool can_be_read_twice = stat(path, &about) == 0 && S_ISREG(about.st_mode);
+    FILE *file = can_be_read_twice ? fopen(path, "rb") : NULL;
     if (file) {
         head.size = fread(data, 1, sizeof data, file);
         fclose(file);

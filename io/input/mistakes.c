@@ -67,7 +67,7 @@ Status mistakes_report(const Mistakes *mistakes, Error *error) {
         used += (size_t)sprintf(error->message + used, "%s%s", shown ? "\n" : "", text);
     }
     if (shown < mistakes->count)
-        snprintf(error->message + used, LAST_LINE_SIZE, "\nand %d more", mistakes->count - shown);
+        snprintf(error->message + used, LAST_LINE_SIZE, "\nand at least %d more", mistakes->count - shown);
     error->status = mistakes->out_of_memory ? STATUS_SYSTEM : STATUS_BAD_INPUT;
     return error->status;
 }
