@@ -1,0 +1,56 @@
+"""Files of every released format must still open. Never write those in tests/formats again: add new ones."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import h5py
+import numpy as np
+from harness import LEAN, REPOSITORY, run, run_json, write_case
+from restarts import channel, checkpoint
+
+KEPT_CHECKPOINT = REPOSITORY / "tests/formats/checkpoint_version_1.h5"
+KEPT_FIELDS = REPOSITORY / "tests/formats/fields_version_1.h5"
+
+
+def assert_flow_is_the_kept_one(path):
+    with h5py.File(path) as file, h5py.File(KEPT_FIELDS) as kept:
+        fluid = kept["solid"][:] == 0
+        for name in ("density", "velocity"):
+            assert np.abs(file[name][:] - kept[name][:])[fluid].max() < 1e-14
+
+
+def test_a_checkpoint_of_format_1_gives_the_fields_written_beside_it_and_runs_on():
+    run("resume", shutil.copy(KEPT_CHECKPOINT, "."), *LEAN, "--output", "out")
+    assert_flow_is_the_kept_one("out/fields_000000120.h5")
+    with h5py.File("out/fields_000000120.h5") as file, h5py.File(KEPT_FIELDS) as kept:
+        assert np.array_equal(file["solid"], kept["solid"])
+
+    summary = run_json("resume", "out", *LEAN, "--steps", 200)
+    assert (summary["status"], summary["steps_run"]) == ("finished", 80)
+    assert set(summary["forces"]) == {"block", "wedge"}
+    assert 0 < summary["residual"] < 1
+
+
+def test_a_fields_file_of_format_1_starts_a_run():
+    sections = {"grid": {"nx": 14, "ny": 8}, "fluid": {"omega": 1}, "run": {"steps": 0}}
+    case = write_case("case.ini", sections | {"initial": {"type": "file", "file": f'"{KEPT_FIELDS}"'}})
+    run("run", case, *LEAN, "--output", "out")
+    assert_flow_is_the_kept_one("out/fields_000000000.h5")
+
+
+def test_the_manuals_program_verifies_checkpoints():
+    [program] = re.findall(
+        r"```python\n(.*?)```", (REPOSITORY / "docs/checkpoints.md").read_text(), re.DOTALL
+    )
+    run("run", channel(checkpoint_every=40), *LEAN, "--precision", "fp32", "--output", "out")
+
+    def verifies(path):
+        return subprocess.run([sys.executable, "-c", program, path], check=False).returncode == 0
+
+    assert verifies(KEPT_CHECKPOINT)
+    assert verifies(checkpoint("out", 40))
+    with h5py.File(checkpoint("out", 40), "r+") as file:
+        file.attrs["step"] = 41
+    assert not verifies(checkpoint("out", 40))
