@@ -13,7 +13,7 @@ enum { MIN_LONGER_SIDE = 768, RANGE_SAMPLES = 8191 };
 
 // The colours end at a quantile of the values, since a corner or a wall can hold far larger ones than the
 // flow does. In a flow that is mostly at rest, they end at this share of the largest value.
-static const double speed_quantile = 0.998, vorticity_quantile = 0.96, least_share_of_peak = 0.01;
+static const double speed_quantile = 0.99, vorticity_quantile = 0.98, least_share_of_peak = 0.01;
 
 // One value for each of a thumbnail's samples.
 typedef struct {
