@@ -33,14 +33,27 @@ def measure_case_study(folder: Path, quick: bool) -> list[Path]:
 def _commands(backend: str, quick: bool) -> Iterator[tuple[str, list[str]]]:
     side = QUICK_SIDE if quick else LADDER_SIDE[backend]
     compare = ["compare", str(_benchmark_case()), "--backend", backend, "--output", "none"]
-    compare += ["--seconds", "0.01"] if quick else []
+    compare += ["--repeats", "7", "--seconds", "0.002" if quick else "0.02"]
     for precision in PRECISIONS:
         rungs = ["--vary", "layout=aos,soa", "--vary", "pattern=split,pull,aa,blocked"]
         yield f"ladder-{precision}", [*compare, "--precision", precision, "--size", f"{side}x{side}", *rungs]
 
     sides = [SMALLEST_SIDE << doubling for doubling in range((side // SMALLEST_SIDE).bit_length())]
     sizes = "size=" + ",".join(f"{side}x{side}" for side in sides)
-    yield "sizes", [*compare, "--layout", "soa", "--vary", "pattern=pull,aa,blocked", "--vary", sizes]
+    yield (
+        "sizes",
+        [
+            *compare,
+            "--layout",
+            "soa",
+            "--vary",
+            "pattern=pull,aa,blocked",
+            "--vary",
+            "depth=auto",
+            "--vary",
+            sizes,
+        ],
+    )
     yield "micro", ["micro", *EXPERIMENTS, "--backend", backend, *(["--quick"] if quick else [])]
 
 

@@ -9,6 +9,7 @@ import h5py
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
+from mpl_toolkits.axes_grid1 import make_axes_locatable
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -99,7 +100,7 @@ def _show(
         f"{what} at step {flow.step:,}",
         f"x ({flow.length_units})",
         f"y ({flow.length_units})",
-        height=1.7 + 5.6 * shape if is_wide else 0.9 + 4.5 * min(shape, 1.2),
+        height=1.65 + 5.6 * shape if is_wide else 0.9 + 4.5 * min(shape, 1.2),
     )
     axes.grid(visible=False)
     placing = {"origin": "lower", "extent": flow.extent, "aspect": shape / true_shape}
@@ -107,9 +108,11 @@ def _show(
     if flow.solid.any():
         solid = np.where(flow.solid, 1.0, np.nan)
         axes.imshow(solid, cmap=ListedColormap([SOLID_COLOUR]), zorder=3, **placing)
-    side = "bottom" if is_wide else "right"
-    bar = axes.figure.colorbar(image, location=side, aspect=35, label=f"{what} ({units})")
-    bar.ax.locator_params(nbins=5)
+    side, gap, orientation = ("bottom", 0.6, "horizontal") if is_wide else ("right", 0.15, "vertical")
+    bar = make_axes_locatable(axes).append_axes(side, size=0.14, pad=gap)
+    bar.grid(visible=False)
+    axes.figure.colorbar(image, bar, orientation=orientation, label=f"{what} ({units})")
+    bar.locator_params(nbins=5)
     return axes
 
 

@@ -67,12 +67,12 @@ def _table(title: str, ladder: Sequence[Timing]) -> Table:
         "Bytes per update",
         "Predicted MLUPS",
         "Measured MLUPS",
-        "Measured / predicted",
+        "% of predicted",
     ]
     rows = []
     for rung, timing in zip(RUNGS, ladder, strict=True):
         predicted = timing.roofline.limit_mlups or None
-        share = round(timing.mlups / predicted, 2) if predicted else None
+        share = round(100 * timing.mlups / predicted) if predicted else None
         rows.append(
             [rung.title, timing.depth, timing.roofline.bytes_per_update, predicted, timing.mlups, share]
         )

@@ -28,8 +28,8 @@ def size_blocks(timings: Sequence[Timing]) -> list[Block]:
 
 def _line_label(timing: Timing) -> str:
     shown_elsewhere = ("size", "backend", "precision", "threads", "layout", "pattern", "grid.nx", "grid.ny")
-    others = (f"{key} {value}" for key, value in timing.settings.items() if key not in shown_elsewhere)
-    return ", ".join([timing.label, *others])
+    others = ((key, value) for key, value in timing.settings.items() if key not in shown_elsewhere)
+    return ", ".join([timing.label, *(f"{key} {value}" for key, value in others if value != "auto")])
 
 
 def _fastest_by_size(timings: Sequence[Timing]) -> list[Timing]:
@@ -52,10 +52,10 @@ def _draw(lines: dict[str, list[Timing]]) -> Picture:
 
     axes.set_xscale("log", base=2)
     _mark_caches(axes, first)
-    axes.set_ylim(0, 1.25 * max(roof, *(timing.high for timing in timings)))
+    axes.set_ylim(0, 1.3 * max(roof, *(timing.mlups for timing in timings)))
     for axis in (axes.xaxis, axes.yaxis):
         style.use_plain_numbers(axis)
-    style.legend_below(axes, columns=3)
+    style.legend_below(axes, columns=4 if len(lines) < 4 else 3)
     name = f"sizes-{first.device.backend}-{first.precision}"
     return style.render(axes, name, f"{first.case or 'Speed'} against grid size. {CAPTION}")
 

@@ -8,6 +8,7 @@ import matplotlib
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from ninefold_tools.report.content import Picture
@@ -19,7 +20,6 @@ COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, INK)
 MARKERS = "os^DvPX*"
 
 WIDTH_INCHES = 6.4
-LEGEND_ROW_INCHES = 0.21
 PNG_DOTS_PER_INCH = 160
 
 matplotlib.rcdefaults()
@@ -61,7 +61,7 @@ def series(index: int) -> dict[str, str]:
 
 
 def new_axes(title: str, x_label: str, y_label: str, height: float = 3.8) -> Axes:
-    axes = Figure(figsize=(WIDTH_INCHES, height), constrained_layout=True).subplots()
+    axes = Figure(figsize=(WIDTH_INCHES, height)).subplots()
     axes.set(title=literal(title), xlabel=x_label, ylabel=y_label)
     return axes
 
@@ -103,18 +103,25 @@ def legend_below(axes: Axes, columns: int = 2) -> None:
     handles, labels = axes.get_legend_handles_labels()
     if not labels:
         return
-    columns = min(columns, max(1, 70 // (max(map(len, labels)) + 6)))
-    extra = LEGEND_ROW_INCHES * -(-len(labels) // columns) + 0.1
-    figure.set_figheight(figure.get_figheight() + extra)
-    share = extra / figure.get_figheight()
-    figure.get_layout_engine().set(rect=(0, share, 1, 1 - share))
-    figure.legend(handles, labels, loc="lower center", ncol=columns, borderaxespad=0.1)
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    while True:
+        legend = figure.legend(handles, labels, loc="lower center", ncol=columns, borderaxespad=0.1)
+        if columns == 1 or legend.get_window_extent(renderer).width < figure.bbox.width:
+            break
+        legend.remove()
+        columns -= 1
+    figure.set_figheight(figure.get_figheight() + legend.get_window_extent(renderer).height / figure.dpi)
 
 
 def render(axes: Axes, name: str, caption: str) -> Picture:
+    figure = axes.figure
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    legends = sum(legend.get_window_extent(renderer).height for legend in figure.legends)
+    figure.tight_layout(pad=0.5, rect=(0, legends / figure.bbox.height, 1, 1))
+
     files = {}
     for file_type, metadata in (("svg", {"Date": None}), ("png", None)):
         buffer = io.BytesIO()
-        axes.figure.savefig(buffer, format=file_type, dpi=PNG_DOTS_PER_INCH, metadata=metadata)
+        figure.savefig(buffer, format=file_type, dpi=PNG_DOTS_PER_INCH, metadata=metadata)
         files[file_type] = buffer.getvalue()
     return Picture(name, caption, files)

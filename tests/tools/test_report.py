@@ -1,0 +1,220 @@
+"""ninefold-report, on what the other commands really write."""
+
+import io
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from html.parser import HTMLParser
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from harness import LEAN, PROGRAM, cavity, environment, run, write_case
+
+Image = pytest.importorskip("PIL.Image")
+pytest.importorskip("matplotlib")
+
+REPORT = PROGRAM.with_name("ninefold-report")
+AWKWARD_NAME = "<script>alert(1)</script> $\\oops$ & caf\N{LATIN SMALL LETTER E WITH ACUTE}"
+
+
+def report(*arguments, status=0, env=None):
+    line = [REPORT, *map(str, arguments)]
+    done = subprocess.run(line, capture_output=True, text=True, env=environment(env), check=False)
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.addresses, self.text = set(), [], ""
+        self.feed(Path(path).read_text())
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.addresses += [value for name, value in attrs if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data + "\n"
+
+
+def figures_in(folder):
+    return {path.stem for path in Path(folder, "figures").iterdir()}
+
+
+@pytest.fixture(scope="module")
+def outputs(tmp_path_factory):
+    """A run with an obstacle, a probe and frames, and a comparison."""
+    folder = tmp_path_factory.mktemp("outputs")
+    case = write_case(
+        folder / "box.ini",
+        cavity(48, 32, steps=60)
+        | {
+            "reference": {"length": 8, "velocity": 0.05},
+            "obstacle.post": {"shape": "circle", "x": 24, "y": 20, "radius": 4},
+            "probe.corner": {"x": 40, "y": 28},
+            "output": {"monitor_every": 10, "image_every": 20},
+        },
+    )
+    run("run", case, "--threads", 1, "--bandwidth", 20, "--output", folder / "box")
+    sweep = ("--vary", "layout=aos,soa", "--repeats", 3, "--seconds", 0.002, "--output", folder / "layouts")
+    run("compare", case, *LEAN, *sweep)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def whole_report(outputs):
+    """Under a name that would be markup, or a formula, if it were not kept as text."""
+    for path in (outputs / "box" / "summary.json", outputs / "layouts" / "summary.json"):
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"case": AWKWARD_NAME}))
+    monitor = outputs / "box" / "monitor.csv"
+    monitor.write_text(monitor.read_text().replace("post", AWKWARD_NAME))
+    report(outputs, "--output", outputs / "report", "--title", AWKWARD_NAME)
+    return outputs / "report"
+
+
+def test_draws_each_figure_as_svg_and_png(whole_report):
+    of_run = ("speed", "vorticity", "coefficients", "probes", "max-speed", "mlups", "phases")
+    expected = {f"box-{name}" for name in of_run} | {"comparison-layouts"}
+    expected |= {name for name in figures_in(whole_report) if name.startswith("roofline-")}
+    assert len(expected) == len(of_run) + 2
+    for name in expected:
+        assert ElementTree.parse(whole_report / "figures" / f"{name}.svg").getroot().tag.endswith("svg")
+        assert Image.open(whole_report / "figures" / f"{name}.png").width > 600
+
+
+def test_animates_the_frames(outputs, whole_report):
+    animation = Image.open(io.BytesIO((whole_report / "figures" / "box-speed-animation.gif").read_bytes()))
+    assert animation.n_frames == len(list(outputs.glob("box/speed_*.png"))) > 1
+
+
+def test_page_is_self_contained(whole_report):
+    addresses = Page(whole_report / "index.html").addresses
+    assert sum(address.startswith("data:image") for address in addresses) == len(figures_in(whole_report))
+    assert all(address.startswith(("data:", "#")) for address in addresses)
+
+
+def test_page_gives_the_summary_and_the_environment(outputs, whole_report):
+    summary = json.loads((outputs / "box" / "summary.json").read_text())
+    lines = Page(whole_report / "index.html").text.splitlines()
+    assert summary["state_hash"] in lines
+    assert summary["environment"]["mpi"] in lines
+
+
+def test_names_stay_text(whole_report):
+    page = Page(whole_report / "index.html")
+    assert AWKWARD_NAME in page.text
+    assert "script" not in page.tags
+
+
+# Frames the page at two widths, and writes what it finds there into its own body.
+BROWSER_PROBE = """<body><pre id="found"></pre><script>
+for (const width of [360, 1400]) {
+  const frame = Object.assign(document.createElement("iframe"), {width, src: "index.html"});
+  frame.onload = () => {
+    const page = frame.contentDocument, images = [...page.images];
+    found.append(JSON.stringify({
+      overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+      shown: images.filter(image => image.naturalWidth > 0 && image.width > 250).length,
+    }) + "\\n");
+  };
+  document.body.append(frame);
+}
+</script>"""
+
+
+def test_page_fits_wide_and_narrow_in_a_browser(whole_report):
+    browser = shutil.which("chromium") or shutil.which("google-chrome")
+    if not browser:
+        pytest.skip("no Chromium")
+    shutil.copy(whole_report / "index.html", ".")
+    Path("probe.html").write_text(BROWSER_PROBE)
+    options = ["--headless", "--disable-gpu", "--allow-file-access-from-files", "--user-data-dir=profile"]
+    options += ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    options += ["--no-sandbox"] if os.geteuid() == 0 else []
+    line = [browser, *options, "--dump-dom", Path("probe.html").resolve().as_uri()]
+    dom = subprocess.run(line, capture_output=True, text=True, timeout=120, check=True).stdout
+    found = [json.loads(text) for text in re.findall(r'\{"overflow".*\}', dom)]
+    assert found == [{"overflow": 0, "shown": len(figures_in(whole_report))}] * 2
+
+
+def test_killed_run_keeps_what_is_sound(outputs):
+    folder = Path(shutil.copytree(outputs / "box", "killed"))
+    (folder / "summary.json").unlink()
+    (folder / "monitor.csv").unlink()
+    max(folder.glob("fields_*.h5")).write_bytes(b"not HDF5")
+    with (folder / "perf.jsonl").open("a") as log:
+        log.write('{"step": 70, "ml')
+    done = report(folder, "--json")
+    assert done.stderr.count("warning") == 1 and "fields_" in done.stderr
+    assert figures_in("out/report") == {"killed-mlups", "killed-phases", "killed-speed-animation"}
+    assert all(Path(result["file"]).is_file() for result in json.loads(done.stdout)["results"])
+
+
+def test_draws_microkernels_and_validation():
+    Path("m.json").write_text(run("micro", "stream", "--quick", "--backend", "openmp", "--json").stdout)
+    Path("v.json").write_text(run("validate", "shear_wave", "--threads", 1, "--json").stdout)
+    report("m.json", "v.json", "--output", "page.html")
+    assert figures_in(".") >= {"micro-stream-openmp", "validation-v"}
+    assert "checks passed" in Page("page.html").text
+
+
+@pytest.mark.parametrize(
+    ("content", "complaint"),
+    [
+        (None, "does not exist"),
+        ('{"schema": 1, "res', "is damaged"),
+        ("[1, 2]", "holds no results"),
+        ('{"schema": 2, "steps_run": 1}', "newer Ninefold"),
+        ('{"schema": 1, "results": [{"verdict": "faster"}]}', "lacks 'mlups'"),
+    ],
+)
+def test_bad_input_gets_one_sentence_and_writes_nothing(content, complaint):
+    if content:
+        Path("given.json").write_text(content)
+    (message,) = report("given.json", status=2).stderr.splitlines()
+    assert "given.json" in message and complaint in message
+    assert not Path("out").exists()
+
+
+def test_unwritable_output_is_a_system_error(outputs):
+    Path("taken").touch()
+    assert "cannot write" in report(outputs / "layouts", "--output", "taken/report", status=4).stderr
+
+
+def test_missing_module_names_its_package():
+    bare = Path("bare-python")
+    bare.write_text(f'#!/bin/sh\nexec "{sys.executable}" -I -S "$@"\n')
+    bare.chmod(0o755)
+    assert "python3-h5py" in report("x", status=4, env={"NINEFOLD_PYTHON": str(bare.resolve())}).stderr
+
+
+def test_files_in_the_current_folder_shadow_no_module():
+    Path("json.py").write_text("raise SystemExit(9)")
+    assert "--output" in report("--help").stdout
+
+
+def test_scaling_folder_is_drawn_without_its_raw_runs(outputs):
+    model = {"speedup": 3.0, "efficiency": 0.75}
+    results = [
+        {"ranks": 1, "predicted": False, "mlups": 10.0, "speedup": 1.0, "efficiency": 1.0, "model": None},
+        {"ranks": 4, "predicted": True, "mlups": 30.0, **model, "model": model},
+    ]
+    Path("study/runs").mkdir(parents=True)
+    shutil.copy(outputs / "box" / "summary.json", "study/runs/on-1.json")
+    Path("study/scale.json").write_text(json.dumps({"schema": 1, "mode": "weak", "results": results}))
+    report("study")
+    assert figures_in("out/report") == {"scaling-study-speedup", "scaling-study-efficiency"}
+    assert "Predicted" in Path("out/report/figures/scaling-study-speedup.svg").read_text()
+
+
+def test_case_study_measures_every_rung_and_draws_it():
+    report("--case-study", "--quick", env={"OMP_NUM_THREADS": "1"})
+    assert figures_in("out/report") >= {f"{name}-openmp-fp64" for name in ("ladder", "roofline", "sizes")}
+    lines = Page("out/report/index.html").text.splitlines()
+    assert {"AoS, two passes", "SoA, two passes", "Fused", "In place", "Temporal blocking"} <= set(lines)
