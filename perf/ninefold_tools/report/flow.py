@@ -93,8 +93,9 @@ def _percentile(values: Array, percent: float) -> float:
 def _show(
     flow: Flow, values: Array, what: str, units: str, colours: str, limits: tuple[float, float]
 ) -> Axes:
+    """A domain that is very flat or tall is stretched."""
     true_shape = flow.extent[3] / flow.extent[1]
-    shape = min(max(true_shape, 0.1), 1.5)
+    shape = min(max(true_shape, 0.1), 2.0)
     is_wide = shape < 0.6
     axes = style.new_axes(
         f"{what} at step {flow.step:,}",
@@ -103,7 +104,7 @@ def _show(
         height=1.65 + 5.6 * shape if is_wide else 0.9 + 4.5 * min(shape, 1.2),
     )
     axes.grid(visible=False)
-    placing = {"origin": "lower", "extent": flow.extent, "aspect": shape / true_shape}
+    placing = {"origin": "lower", "extent": flow.extent, "aspect": "equal" if shape == true_shape else "auto"}
     image = axes.imshow(values, cmap=colours, vmin=limits[0], vmax=limits[1], **placing)
     if flow.solid.any():
         solid = np.where(flow.solid, 1.0, np.nan)

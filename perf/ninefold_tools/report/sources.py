@@ -121,8 +121,11 @@ def _output_folder(folder: Path) -> Source:
 
 
 def _json_file(path: Path) -> Source | None:
-    document = json.loads(path.read_bytes())
-    if not isinstance(document, dict) or not isinstance(document.get("schema"), int):
+    with path.open("rb") as file:
+        if not file.peek().lstrip().startswith(b"{"):
+            return None
+        document = json.load(file)
+    if not isinstance(document.get("schema"), int):
         return None
     if document["schema"] > SCHEMA:
         raise ToolError(f"{path} has schema {document['schema']}, from a newer Ninefold than this one")
