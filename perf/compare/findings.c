@@ -25,6 +25,12 @@ Finding finding_of(const Sweep *sweep, const Setting *setting) {
     return finding;
 }
 
+bool findings_are_settled(const Sweep *sweep) {
+    for (const Setting *setting = sweep->settings; setting < sweep->settings + sweep->count; setting++)
+        if (setting_is_timed(setting) && !ratio_is_settled(finding_of(sweep, setting).speedup)) return false;
+    return true;
+}
+
 static json_t *varied_values(const Sweep *sweep, const Setting *setting) {
     json_t *values = json_object();
     for (int i = 0; i < sweep->axis_count; i++)

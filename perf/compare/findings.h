@@ -16,5 +16,8 @@ typedef struct {
 
 Finding finding_of(const Sweep *sweep, const Setting *setting);
 
+// Whether every setting's speed-up is known well enough.
+bool findings_are_settled(const Sweep *sweep);
+
 // Sets the document's `varied`, `fixed`, `results`, `skipped` and `hashes_agree`.
 void findings_to_json(const Sweep *sweep, json_t *document);

@@ -64,6 +64,11 @@ Verdict judge_ratio(Estimate ratio, double threshold) {
     return VERDICT_NO_DIFFERENCE;
 }
 
+bool ratio_is_settled(Estimate ratio) {
+    const double narrow = 1.07;
+    return ratio.high < narrow * ratio.low || ratio.low > narrow || ratio.high < 1 / narrow;
+}
+
 Estimate estimate_unpaired_ratio(Estimate value, Estimate reference) {
     return (Estimate){value.median / reference.median, value.low / reference.high,
                       value.high / reference.low};

@@ -1,6 +1,8 @@
 // From noisy timings to a verdict. Nothing here assumes that the noise is normal, once there are six timings.
 #pragma once
 
+#include <stdbool.h>
+
 enum { MAX_REPEATS = 1000 };
 
 #define CONFIDENCE 0.95
@@ -25,6 +27,10 @@ Estimate estimate_ratio(const double *values, const double *references, int coun
 
 // A difference counts if the interval leaves out 1, and the median is at least `threshold` away from it.
 Verdict judge_ratio(Estimate ratio, double threshold);
+
+// Whether more timings would tell little: the interval is narrow, or far from 1. To stop as soon as it
+// leaves out 1 would find differences in noise.
+bool ratio_is_settled(Estimate ratio);
 
 // The ratio of two medians that were measured apart. Its interval leaves out 1 unless theirs overlap.
 Estimate estimate_unpaired_ratio(Estimate value, Estimate reference);

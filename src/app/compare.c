@@ -20,7 +20,7 @@
 static const Option compare_rows[] = {
     {"vary", "KEY=A,B", "An option or SECTION.KEY and its values; may be repeated. By default the layouts",
      NULL},
-    {"repeats", "N", "Timings of each setting", NULL},
+    {"repeats", "N", "Timings of each setting; by default 21, and more where the noise needs it", NULL},
     {"seconds", "S", "Length of one timing; 0.05 by default", NULL},
     {"baseline", "OLD.json", "Exit with 1 where a setting is slower than in this earlier result", NULL},
     {"tolerance", "PERCENT", "The slowdown that --baseline lets pass; 5 by default", NULL},
@@ -32,7 +32,8 @@ static const Option compare_rows[] = {
 
 static const OptionGroup compare_options = {"The experiment", compare_rows};
 
-enum { DEFAULT_REPEATS = 21 };
+// Without --repeats, rounds go on from the one number to the other while noise could hide a difference.
+enum { FEWEST_ROUNDS = 21, MOST_ROUNDS = 105 };
 static const char default_axis[] = "layout=aos,soa,aosoa";
 static const double PROGRESS_SECONDS = 5;
 
@@ -40,7 +41,8 @@ typedef struct {
     const Session *session;
     Sweep sweep;
     Timing timing;
-    int repeats;
+    int repeats; // as asked for, or 0
+    int rounds;  // completed
     double tolerance_percent;
     RunOptions options; // --output, --overwrite and --bandwidth
     json_t *baseline;   // on the root rank, or NULL
@@ -107,7 +109,6 @@ static void describe_experiment(const Comparison *comparison, const Setting *sam
     const GpuInfo *gpu = sample->plan.variant.backend == BACKEND_CUDA ? &sample->plan.gpu : NULL;
     session_set(session, "command", json_string("compare"));
     session_set(session, "case", json_text(sample->setup.name));
-    session_set(session, "repeats", json_integer(comparison->repeats));
     session_set(session, "confidence", json_real(CONFIDENCE));
     session_set(session, "ranks", json_integer(session->world->size));
     session_set(session, "environment", environment_of_run(session->world, gpu));
@@ -140,6 +141,7 @@ static void find_ceilings(Comparison *comparison) {
 
 static void record_findings(const Comparison *comparison, bool finished) {
     session_set(comparison->session, "status", json_string(finished ? "finished" : "stopped"));
+    session_set(comparison->session, "repeats", json_integer(comparison->rounds));
     findings_to_json(&comparison->sweep, comparison->session->document);
 }
 
@@ -148,21 +150,29 @@ static Status save(const Comparison *comparison, Error *error) {
     return logs_write_summary(&comparison->folder, comparison->session->document, error);
 }
 
+static bool wants_another_round(const Comparison *comparison) {
+    if (comparison->stopped) return false;
+    if (comparison->repeats > 0) return comparison->rounds < comparison->repeats;
+    if (comparison->rounds < FEWEST_ROUNDS) return true;
+    return comparison->rounds < MOST_ROUNDS && !findings_are_settled(&comparison->sweep);
+}
+
 static Status time_rounds(Comparison *comparison, Error *error) {
     const Sweep *sweep = &comparison->sweep;
     double last_note = clock_seconds();
     // In order, since later settings take their depth from earlier ones.
     for (int i = 0; i < sweep->count && keeps_going(comparison); i++) timing_warm_up(&comparison->timing, i);
-    for (int round = 0; round < comparison->repeats && !comparison->stopped; round++) {
+    while (wants_another_round(comparison)) {
         int order[MAX_SETTINGS];
         timing_shuffle(&comparison->timing, order);
         for (int i = 0; i < sweep->count && keeps_going(comparison); i++)
             timing_take_turn(&comparison->timing, order[i]);
+        if (!comparison->stopped) comparison->rounds++;
         // Saved after every round, so that even a killed job keeps its results.
         record_findings(comparison, false);
         TRY(save(comparison, error));
         if (clock_seconds() - last_note < PROGRESS_SECONDS) continue;
-        session_note(comparison->session, "round %d of %d", round + 1, comparison->repeats);
+        session_note(comparison->session, "rounds timed: %d", comparison->rounds);
         last_note = clock_seconds();
     }
     return STATUS_OK;
@@ -208,7 +218,7 @@ static Status compare(Comparison *comparison, Error *error) {
 }
 
 static Status execute(const Session *session, Error *error) {
-    Comparison comparison = {.session = session, .repeats = DEFAULT_REPEATS, .tolerance_percent = 5};
+    Comparison comparison = {.session = session, .tolerance_percent = 5};
     comparison.timing =
         (Timing){session->world, &comparison.sweep, .method = {launch_plan, launch_solver, .seconds = 0.05}};
     Status status = compare(&comparison, error);

@@ -45,6 +45,12 @@ def test_by_default_the_layouts_are_compared_under_one_pattern():
     assert not Path("out").exists()
 
 
+def test_the_number_of_rounds_follows_the_noise_unless_it_is_given():
+    document = run_json("compare", "case.ini", *LEAN, "--output", "none", "--seconds", 0.0001)
+    assert 21 <= document["repeats"] <= 105
+    assert [len(samples) for samples in column(document, "samples")] == [document["repeats"]] * 3
+
+
 def test_a_layout_gets_no_credit_for_a_pattern_that_another_lacks():
     document = compare("--vary", "layout=soa,aos")
     assert document["skipped"] == []

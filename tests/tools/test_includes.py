@@ -11,7 +11,7 @@ SOLVER = KERNEL | {"src/cpu", "cuda", "src/parallel", "src/solver"}
 MAY_USE = {
     "src/base": set(),
     "src/physics": {"src/base"},
-    "layouts": {"src/base"},
+    "layouts": {"src/base", "src/physics"},
     "src/kernel": KERNEL,
     "src/cpu": KERNEL,
     "cuda": KERNEL,

@@ -87,6 +87,15 @@ static void one_timing_or_a_tiny_difference_gives_no_verdict(void **state) {
                      VERDICT_NO_DIFFERENCE);
 }
 
+static void a_wide_interval_near_one_asks_for_more_timings(void **state) {
+    (void)state;
+    assert_false(ratio_is_settled((Estimate){0.95, 0.88, 1.03}));
+    assert_false(ratio_is_settled((Estimate){1.08, 1.01, 1.15}));
+    assert_true(ratio_is_settled((Estimate){1, 0.98, 1.02}));
+    assert_true(ratio_is_settled((Estimate){2, 1.5, 2.6}));
+    assert_true(ratio_is_settled((Estimate){0.5, 0.4, 0.7}));
+}
+
 static void separate_runs_differ_only_if_their_intervals_do_not_overlap(void **state) {
     (void)state;
     Estimate before = {100, 97, 103};
@@ -105,6 +114,7 @@ int main(void) {
         cmocka_unit_test(intervals_hold_the_true_median_as_often_as_they_promise),
         cmocka_unit_test(intervals_end_at_the_tabulated_ranks),
         cmocka_unit_test(one_timing_or_a_tiny_difference_gives_no_verdict),
+        cmocka_unit_test(a_wide_interval_near_one_asks_for_more_timings),
         cmocka_unit_test(separate_runs_differ_only_if_their_intervals_do_not_overlap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
