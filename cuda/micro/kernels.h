@@ -34,7 +34,7 @@ GpuKernel gpu_rows_of_row_major, gpu_columns_of_row_major, gpu_rows_of_column_ma
 GpuKernel gpu_columns_of_column_major, gpu_transpose, gpu_transpose_tiled;
 
 // layout
-GpuKernel gpu_negate_one_field, gpu_negate_all_fields, gpu_stream_cells, gpu_collide_cells;
+GpuKernel gpu_negate_field_by_field, gpu_negate_all_fields, gpu_stream_cells, gpu_collide_cells;
 
 // stencil
 GpuKernel gpu_smooth, gpu_smooth_tiled, gpu_multiply_vector;

@@ -148,7 +148,7 @@ static Status run_experiment(const Suite *suite, const Experiment *experiment, R
                json_pack("{ss ss ss}", "experiment", each->experiment, "backend", each->backend, "reason",
                          each->skipped));
         if (++skipped == count)
-            session_print(report->session, "\n%s: skipped, because %s\n", each->experiment, each->skipped);
+            session_print(report->session, "\n%s: skipped (%s)\n", each->experiment, each->skipped);
     }
     fflush(stdout);
     return STATUS_OK;

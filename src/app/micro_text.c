@@ -21,7 +21,7 @@ void micro_print_machine(const Session *session, const Suite *suite) {
     const Platform *gpu = &suite->gpu;
     if (!*suite->no_cpu) print_cpu(session, suite);
     if (*suite->no_gpu)
-        session_print(session, "GPU: skipped, because %s\n", suite->no_gpu);
+        session_print(session, "GPU: skipped (%s)\n", suite->no_gpu);
     else
         session_print(session, "GPU: %s, working set %s, %s GB/s measured of %s nominal\n", gpu->gpu.name,
                       format_bytes((double)gpu->working_set).text, format_figure(1e-9 * gpu->bandwidth).text,

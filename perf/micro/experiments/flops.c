@@ -3,7 +3,7 @@
 #include "perf/micro/experiments/experiment.h"
 #include "perf/micro/experiments/vector.h"
 
-enum { MAX_SWEEP_STEPS = 256, CLOCK_ADDS_PER_STEP = 16 };
+enum { MAX_SWEEP_STEPS = 256, CLOCK_ADDS_PER_STEP = 16, PREFETCH_BYTES = 4096 };
 
 // Independent chains hide the latency of each multiply-add.
 INLINE void multiply_add_in(Precision precision, const Job *job, Thread thread) {
@@ -12,6 +12,9 @@ INLINE void multiply_add_in(Precision precision, const Job *job, Thread thread) 
     Range groups = share_of(thread, job->count / vector_lanes(precision) / MULTIPLY_ADD_CHAINS);
     for (int64_t group = groups.first; group < groups.end; group++) {
         Vector *stored = (Vector *)job->out.data + group * MULTIPLY_ADD_CHAINS;
+        // The arithmetic fills the processor's window, so it would not start the next loads by itself.
+        for (int byte = 0; byte < MULTIPLY_ADD_CHAINS * VECTOR_BYTES; byte += CACHE_LINE_BYTES)
+            __builtin_prefetch((const char *)stored + PREFETCH_BYTES + byte);
         Vector chains[MULTIPLY_ADD_CHAINS];
         UNROLL
         for (int k = 0; k < MULTIPLY_ADD_CHAINS; k++) chains[k] = stored[k];

@@ -1,8 +1,13 @@
 // What a halo exchange costs: the messages, and packing them.
+#include "layouts/layout.h"
 #include "perf/micro/experiments/experiment.h"
 #include "perf/micro/partner.h"
 
 enum { MESSAGE_GROWTH = 8 };
+
+// Three populations cross an edge. Packing many edges, some lines apart, keeps them out of the nearest
+// caches.
+enum { CROSSING = 3, EDGE_SPACING = 16 };
 
 // Sends `a`, and receives its echo in `out`. The job's context is the Partner.
 static void round_trip(const Job *job, Thread thread) {
@@ -46,8 +51,94 @@ static void measure_messages(Bench *bench) {
                                    "the largest factor by which that is off", worst, 1, 2, ANY_SIZE});
 }
 
+// Where the value at `along` of an edge lies in the square grid `a`, of side `width` and plane `stride`.
+INLINE int64_t edge_index(const Job *job, Layout layout, bool column, int64_t edge, int crossing,
+                          int64_t along) {
+    int64_t across = edge * EDGE_SPACING;
+    int q = column ? direction(1, crossing - 1) : direction(crossing - 1, 1);
+    return layout_index(layout, column ? along * job->width + across : across * job->width + along, q,
+                        job->stride);
+}
+
+INLINE void pack_in(Layout layout, const Job *shared_job, Thread thread, bool column) {
+    const Job job = *shared_job;
+    const double *grid = job.a.data;
+    Range edges = share_of(thread, job.count);
+    for (int64_t edge = edges.first; edge < edges.end; edge++) {
+        double *message = (double *)job.out.data + edge * CROSSING * job.width;
+        for (int64_t along = 0; along < job.width; along++) {
+            UNROLL
+            for (int crossing = 0; crossing < CROSSING; crossing++)
+                message[crossing * job.width + along] =
+                    grid[edge_index(&job, layout, column, edge, crossing, along)];
+        }
+        COMPILER_BARRIER();
+    }
+}
+
+// Packs `count` edges.
+INLINE void pack(const Job *job, Thread thread, bool column) {
+    if (job->layout == LAYOUT_SOA) pack_in(LAYOUT_SOA, job, thread, column);
+    if (job->layout == LAYOUT_AOS) pack_in(LAYOUT_AOS, job, thread, column);
+    if (job->layout == LAYOUT_AOSOA) pack_in(LAYOUT_AOSOA, job, thread, column);
+}
+
+static void pack_rows(const Job *job, Thread thread) {
+    pack(job, thread, false);
+}
+
+static void pack_columns(const Job *job, Thread thread) {
+    pack(job, thread, true);
+}
+
+static double expect_packed(const Job *job, bool column, int64_t i) {
+    int64_t part = i / job->width;
+    return initial(&job->a, edge_index(job, job->layout, column, part / CROSSING, (int)(part % CROSSING),
+                                       i % job->width));
+}
+
+static double expect_rows(const Job *job, int64_t i) {
+    return expect_packed(job, false, i);
+}
+
+static double expect_columns(const Job *job, int64_t i) {
+    return expect_packed(job, true, i);
+}
+
+static void measure_packing(Bench *bench) {
+    Job job = {.width = bench_side(bench, Q)};
+    job.count = divide_up(job.width, EDGE_SPACING);
+    job.stride = layout_plane(job.width * job.width);
+    job.a = bench_array(bench, PRECISION_FP64, Q * job.stride);
+    job.out = bench_array(bench, PRECISION_FP64, job.count * CROSSING * job.width);
+
+    const double word = sizeof(double), stored = bench_store_bytes(bench, word);
+    double column_slowdown = NAN;
+    bench_group(bench);
+    for (int layout = LAYOUT_SOA; layout <= LAYOUT_AOSOA; layout++) {
+        job.layout = (Layout)layout;
+        bool aos = layout == LAYOUT_AOS;
+        Trial trial = {{pack_rows, NULL},
+                       expect_rows,
+                       job.out.count,
+                       .bytes = 2 * word,
+                       .cost = (aos ? Q * word / CROSSING : word) + stored};
+        const Result *rows = bench_measure(bench, &job, trial, "pack rows, %s", layout_names[layout]);
+        trial = (Trial){{pack_columns, NULL},
+                        expect_columns,
+                        job.out.count,
+                        .bytes = 2 * word,
+                        .cost = (aos ? 2.0 / CROSSING : 1) * CACHE_LINE_BYTES + stored};
+        const Result *columns = bench_measure(bench, &job, trial, "pack columns, %s", layout_names[layout]);
+        if (layout == LAYOUT_SOA) column_slowdown = slowdown(columns, rows);
+    }
+    bench_claim(bench, (ClaimTest){"In SoA a column costs several times as much to pack as a row.",
+                                   "its slowdown", column_slowdown, 2, INFINITY, ABOUT_MEMORY});
+}
+
 static void run(Bench *bench) {
     measure_messages(bench);
+    measure_packing(bench);
 }
 
 const Experiment PER_ISA(halo_experiment) = {
