@@ -1,11 +1,9 @@
 #include "perf/micro/array.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
+#include "base/pages.h"
 #include "cuda/micro/device.h"
-
-enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 int64_t array_bytes(const Array *array) {
     return array->count * (int64_t)precision_bytes(array->precision);
@@ -17,23 +15,12 @@ static int64_t stagger_bytes(const Array *array) {
 }
 
 static int64_t mapped_bytes(const Array *array) {
-    return round_up(stagger_bytes(array) + array_bytes(array), HUGE_PAGE_BYTES);
-}
-
-static void *map_huge_pages(int64_t bytes) {
-    char *start =
-        mmap(NULL, bytes + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED) return NULL;
-    int64_t before = wrap64(-(intptr_t)start, HUGE_PAGE_BYTES);
-    if (before > 0) munmap(start, before);
-    munmap(start + before + bytes, HUGE_PAGE_BYTES - before);
-    madvise(start + before, bytes, MADV_HUGEPAGE);
-    return start + before;
+    return stagger_bytes(array) + array_bytes(array);
 }
 
 bool array_allocate(Array *array) {
     if (array->place == PLACE_HOST) {
-        char *pages = map_huge_pages(mapped_bytes(array));
+        char *pages = pages_allocate(mapped_bytes(array));
         array->data = pages ? pages + stagger_bytes(array) : NULL;
     } else {
         array->data = device_allocate(array->place, array_bytes(array));
@@ -44,7 +31,7 @@ bool array_allocate(Array *array) {
 void array_free(Array *array) {
     if (!array->data) return;
     if (array->place == PLACE_HOST)
-        munmap((char *)array->data - stagger_bytes(array), mapped_bytes(array));
+        pages_free((char *)array->data - stagger_bytes(array), mapped_bytes(array));
     else
         device_free(array->place, array->data);
     array->data = NULL;
