@@ -1,5 +1,8 @@
 #include "cuda/micro/common.cuh"
 
+// Every instruction that runs the loop takes the slot of a multiply-add.
+constexpr int STEPS_PER_PASS = 32;
+
 // Each thread takes a packet from either half of the array, for more independent chains.
 template <class Real>
 static __global__ void multiply_add_chains(Job job) {
@@ -7,11 +10,17 @@ static __global__ void multiply_add_chains(Job job) {
     if (i >= half) return;
     Packet<Real> low = packets<Real>(job.out)[i], high = packets<Real>(job.out)[half + i];
     Real factor = static_cast<Real>(job.factor), addend = static_cast<Real>(job.addend);
-#pragma unroll 32
-    for (int step = 0; step < static_cast<int>(job.steps); step++) {
+    auto step = [&] {
         for (Real &lane : low.lane) lane = fma(lane, factor, addend);
         for (Real &lane : high.lane) lane = fma(lane, factor, addend);
+    };
+    int left = static_cast<int>(job.steps);
+#pragma unroll 1
+    for (; left >= STEPS_PER_PASS; left -= STEPS_PER_PASS) {
+#pragma unroll
+        for (int k = 0; k < STEPS_PER_PASS; k++) step();
     }
+    for (; left > 0; left--) step();
     packets<Real>(job.out)[i] = low;
     packets<Real>(job.out)[half + i] = high;
 }

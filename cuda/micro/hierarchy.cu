@@ -3,20 +3,23 @@
 // A block reads a long run, wrapping around the set, so it fits the block's L1 only if the set does.
 constexpr int READS_PER_THREAD = 64;
 
-static __global__ void read_repeatedly(Job job) {
-    int64_t set = job.count / Packet<double>::LANES; // a power of two
+// `count` and `steps` are powers of two, which make up whole blocks.
+static __global__ void read_repeatedly(Job job, int reads) {
+    unsigned mask = static_cast<unsigned>(job.count / Packet<double>::LANES - 1);
+    unsigned first = static_cast<unsigned>(item_index(0, reads));
     double sum = 0;
 #pragma unroll 8
-    for (int item = 0; item < READS_PER_THREAD; item++) {
-        int64_t i = item_index(item, READS_PER_THREAD);
-        Packet<double> packet = packets<double>(job.a)[i & (set - 1)];
-        if (i < set * job.steps) sum += packet.lane[0] + packet.lane[1];
+    for (int read = 0; read < reads; read++) {
+        Packet<double> packet = packets<double>(job.a)[(first + read * BLOCK_THREADS) & mask];
+        sum += packet.lane[0] + packet.lane[1];
     }
     add_block_sum(job.out, sum);
 }
 
 void gpu_read_repeatedly(const Job *job) {
-    launch(read_repeatedly, divide_up(packet_count(job->count, job->a) * job->steps, READS_PER_THREAD), job);
+    int64_t total = packet_count(job->count, job->a) * job->steps;
+    int reads = static_cast<int>(min64(READS_PER_THREAD, total / BLOCK_THREADS));
+    read_repeatedly<<<blocks_for(total / reads), BLOCK_THREADS>>>(*job, reads);
 }
 
 template <int CHAINS>

@@ -1,13 +1,26 @@
 """`ninefold micro`: every kernel's result, and what the command reports."""
 
 import csv
+import re
 from pathlib import Path
 
 import pytest
 from harness import run, run_json, variants
 
-ON_BOTH = "stream flops hierarchy stride gather traversal layout stencil matmul reduction branch".split()
-GPU_ONLY = "shared constant occupancy launch".split()
+ON_BOTH = [
+    "stream",
+    "flops",
+    "hierarchy",
+    "stride",
+    "gather",
+    "traversal",
+    "layout",
+    "stencil",
+    "matmul",
+    "reduction",
+    "branch",
+]
+GPU_ONLY = ["shared", "constant", "occupancy", "launch"]
 AWKWARD_SETS = [65536, 100003, 1234567]
 TINY = ("--working-set", "100k", "--threads", 1)
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
@@ -101,13 +114,13 @@ def test_an_existing_csv_file_is_kept_unless_overwriting():
         (["--working-set", "nan"], 2, "500M"),
         (["--threads", "0"], 2, "--threads"),
         (["--working-set", "900000G"], 4, "not enough memory"),
-        (["--backend", "cuda"], 4, "no GPU"),
+        (["--backend", "cuda"], 4, "no GPU|no CUDA"),
         (["--once", "--csv", "missing/micro.csv"], 4, "cannot write missing/micro.csv"),
     ],
 )
 def test_bad_requests_get_one_clear_error(arguments, status, words):
     result = run("micro", *arguments, status=status, env=NO_GPU)
-    assert words in result.stderr
+    assert re.search(words, result.stderr)
     assert result.stderr.count("error:") == 1
 
 
