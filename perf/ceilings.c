@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "cpu/isa.h"
 #include "cuda/gpu.h"
+#include "parallel/gpu_sharing.h"
 #include "perf/micro/array.h"
 #include "perf/micro/catalogue.h"
 #include "perf/micro/sizes.h"
@@ -55,7 +56,7 @@ static Array own_slab(const Slabs *slabs) {
 
 // On a virtual machine the first touch of a page can cost a hundred times a pass over it.
 static int64_t touch_slabs(const Slabs *slabs, int64_t least_bytes) {
-    int64_t size = (int64_t)precision_bytes(slabs->memory.precision), touched = slabs->used;
+    int64_t size = (int64_t)precision_bytes(slabs->memory.precision), touched = INT64_MAX;
     double deadline = clock_seconds() + touch_seconds;
 #pragma omp parallel num_threads(slabs->threads) reduction(min : touched)
     {
@@ -178,24 +179,13 @@ static double gpu_flops(const GpuInfo *gpu, Precision precision) {
     return 2 * (double)(job.count * job.steps) / seconds;
 }
 
-// Collective. Whether no lower rank of this node holds the same card.
-static bool is_first_on_gpu(const World *world, const GpuInfo *gpu) {
-    bool first = true;
-    for (int rank = 0; rank < world->node_size; rank++) {
-        GpuInfo other = *gpu;
-        MPI_Bcast(other.bus_id, sizeof other.bus_id, MPI_CHAR, rank, world->node);
-        if (rank < world->node_rank && strcmp(other.bus_id, gpu->bus_id) == 0) first = false;
-    }
-    return first;
-}
-
 // Collective.
 static double sum_over_gpus(const World *world, double (*measure)(const GpuInfo *, Precision),
                             Precision precision) {
     GpuInfo gpu;
     Error error;
     if (world_any(world, gpu_select(world->node_rank, &gpu, &error) != STATUS_OK)) return NAN;
-    return world_sum(world, is_first_on_gpu(world, &gpu) ? measure(&gpu, precision) : 0);
+    return world_sum(world, gpu_sharing(world, &gpu).lower == 0 ? measure(&gpu, precision) : 0);
 }
 
 double ceiling_bandwidth(const World *world, const Variant *variant) {

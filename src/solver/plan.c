@@ -1,10 +1,9 @@
 #include "solver/plan.h"
 
-#include <string.h>
-
 #include "cpu/isa.h"
 #include "cuda/gpu.h"
 #include "kernel/pattern.h"
+#include "parallel/gpu_sharing.h"
 #include "parallel/process_grid.h"
 #include "parallel/resources.h"
 #include "solver/backends.h"
@@ -43,16 +42,6 @@ static Status check_request(const Variant *asked, Error *error) {
     return STATUS_OK;
 }
 
-static int count_gpu_sharers(const World *world, const GpuInfo *gpu) {
-    int sharers = 0;
-    for (int rank = 0; rank < world->node_size; rank++) {
-        GpuInfo theirs = *gpu;
-        MPI_Bcast(theirs.bus_id, sizeof theirs.bus_id, MPI_CHAR, rank, world->node);
-        sharers += strcmp(theirs.bus_id, gpu->bus_id) == 0;
-    }
-    return sharers;
-}
-
 static Status choose_device(const World *world, BackendKind backend, Plan *plan, Error *error) {
     Variant *variant = &plan->variant;
     variant->backend = backend;
@@ -62,7 +51,7 @@ static Status choose_device(const World *world, BackendKind backend, Plan *plan,
         return STATUS_OK;
     }
     TRY(world_agree(world, gpu_select(world->node_rank, &plan->gpu, error), error));
-    plan->gpu_sharers = count_gpu_sharers(world, &plan->gpu);
+    plan->gpu_sharers = gpu_sharing(world, &plan->gpu).ranks;
     return STATUS_OK;
 }
 
