@@ -61,19 +61,21 @@ void halo_free(Halo *halo) {
     *halo = (Halo){0};
 }
 
+// Sends go first. Otherwise a late rank clears its neighbour to send before asking to itself, the answer then
+// queues behind the neighbour's data, and the two directions of a link take turns.
 static void post_messages(Halo *halo) {
     char *incoming = halo->map.cells.receive_buffer;
     char *outgoing = halo->map.cells.send_buffer;
     int count = halo->map.neighbour_count;
     for (int i = 0; i < count; i++) {
-        const Neighbour *from = &halo->map.neighbours[i];
-        MPI_Irecv(incoming + from->first_received * halo->cell_bytes, (int)from->received, halo->cell_type,
-                  from->rank, HALO_TAG, halo->ranks, &halo->requests[i]);
-    }
-    for (int i = 0; i < count; i++) {
         const Neighbour *to = &halo->map.neighbours[i];
         MPI_Isend(outgoing + to->first_sent * halo->cell_bytes, (int)to->sent, halo->cell_type, to->rank,
                   HALO_TAG, halo->ranks, &halo->requests[count + i]);
+    }
+    for (int i = 0; i < count; i++) {
+        const Neighbour *from = &halo->map.neighbours[i];
+        MPI_Irecv(incoming + from->first_received * halo->cell_bytes, (int)from->received, halo->cell_type,
+                  from->rank, HALO_TAG, halo->ranks, &halo->requests[i]);
     }
 }
 
