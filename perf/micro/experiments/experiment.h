@@ -2,8 +2,8 @@
 #pragma once
 
 #include <math.h>
-#include <stdio.h>
 
+#include "base/phrase.h"
 #include "cuda/micro/kernels.h"
 #include "perf/micro/array.h"
 #include "perf/micro/catalogue.h"
@@ -44,18 +44,12 @@ static inline double expect_negated(const Job *job, int64_t i) {
     return -initial(&job->out, i);
 }
 
-typedef struct {
-    char text[NAME_SIZE];
-} SizeName;
-
 // For powers of two.
-static inline SizeName size_name(int64_t bytes) {
+static inline Phrase size_name(int64_t bytes) {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
     int unit = 0;
     for (; bytes >= 1024 && unit < COUNT_OF(units) - 1; unit++) bytes /= 1024;
-    SizeName name;
-    snprintf(name.text, sizeof name.text, "%d %s", (int)bytes, units[unit]);
-    return name;
+    return phrase_of("%d %s", (int)bytes, units[unit]);
 }
 
 // The traffic that a result implies at `bytes` an item, as a share of the bandwidth ceiling.
