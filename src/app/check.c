@@ -46,7 +46,7 @@ static void add_physics(Table *table, const Case *setup) {
     if (setup->fluid.force_x != 0 || setup->fluid.force_y != 0)
         table_add(table, "\t%sforce (%g, %g)", lattice, setup->fluid.force_x, setup->fluid.force_y);
     Phrase reynolds = phrase_of(", Reynolds %g", numbers.reynolds);
-    table_add(table, "Flow\tpeak %sspeed %g, Mach %.3g%s", lattice, numbers.peak_speed, numbers.mach,
+    table_add(table, "Flow\tlargest given %sspeed %g, Mach %.3g%s", lattice, numbers.peak_speed, numbers.mach,
               isnan(numbers.reynolds) ? "" : reynolds.text);
 
     Phrase time = phrase_of(" (%s)", format_quantity(unit_of_time(&setup->units), (double)setup->steps).text);

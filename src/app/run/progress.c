@@ -40,16 +40,21 @@ static int terminal_room(void) {
     return (window.ws_col > 0 ? window.ws_col : usual_columns) - 1;
 }
 
+static Phrase format_wait(double seconds) {
+    const double minute = 60;
+    return seconds < minute ? phrase_of("%.0f s", ceil(seconds)) : format_seconds(seconds);
+}
+
 static Phrase line_of(const Progress *progress, int64_t step, double stepping_seconds, double residual) {
     const Case *setup = progress->setup;
     int64_t taken = step - progress->first_step;
     double mlups = mlups_of(box_cells(case_domain(setup)), taken, stepping_seconds);
     double left = (clock_seconds() - progress->started) / (double)taken * (double)(setup->steps - step);
     Phrase convergence = phrase_of("  residual %.1e", residual);
-    return phrase_of("step %s of %s (%.0f%%)  %s MLUPS  %s left%s", format_count((double)step).text,
+    return phrase_of("step %s of %s (%.0f%%)  %s MLUPS  %s%s left%s", format_count((double)step).text,
                      format_count((double)setup->steps).text,
                      floor(100.0 * (double)step / (double)setup->steps), format_figure(mlups).text,
-                     left < 60 ? phrase_of("%.0f s", ceil(left)).text : format_seconds(left).text,
+                     setup->converge > 0 ? "up to " : "", format_wait(left).text,
                      setup->converge > 0 && !isnan(residual) ? convergence.text : "");
 }
 
