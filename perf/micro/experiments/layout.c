@@ -53,24 +53,31 @@ INLINE void stream_run(const Job *job, Layout layout, int64_t first) {
     }
 }
 
+INLINE Lanes load_strided(const double *first, int64_t stride) {
+    if (stride == 1) return *(const Lanes *)first;
+    Lanes values = {0};
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++) values[lane] = first[lane * stride];
+    return values;
+}
+
+INLINE void store_strided(double *first, int64_t stride, Lanes values) {
+    if (stride == 1) {
+        *(Lanes *)first = values;
+        return;
+    }
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++) first[lane * stride] = values[lane];
+}
+
 INLINE void collide_run(double *f, int64_t stride, int64_t spacing, const PairRates *rates) {
     for (double *cells = f; cells < f + RUN * stride; cells += LANES * stride) {
-        Lanes populations[Q] = {0};
+        Lanes populations[Q];
         UNROLL
-        for (int q = 0; q < Q; q++) {
-            if (stride == 1) populations[q] = *(const Lanes *)&cells[q * spacing];
-            UNROLL
-            for (int lane = 0; stride > 1 && lane < LANES; lane++)
-                populations[q][lane] = cells[q + lane * stride];
-        }
+        for (int q = 0; q < Q; q++) populations[q] = load_strided(&cells[q * spacing], stride);
         collide_pairs(false, rates, populations);
         UNROLL
-        for (int q = 0; q < Q; q++) {
-            if (stride == 1) *(Lanes *)&cells[q * spacing] = populations[q];
-            UNROLL
-            for (int lane = 0; stride > 1 && lane < LANES; lane++)
-                cells[q + lane * stride] = populations[q][lane];
-        }
+        for (int q = 0; q < Q; q++) store_strided(&cells[q * spacing], stride, populations[q]);
     }
 }
 
