@@ -23,7 +23,8 @@ endif()
 
 if(NINEFOLD_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  list(APPEND c_flags ${sanitizers} -fno-omit-frame-pointer -g1)
+  list(APPEND c_flags ${sanitizers} -DNINEFOLD_SANITIZE -O1 -g1 -fno-omit-frame-pointer)
+  list(APPEND c_flags -Wno-pass-failed) # instrumented loops cannot be vectorised
   target_link_options(ninefold_settings INTERFACE ${sanitizers})
 endif()
 

@@ -4,12 +4,16 @@
 // A function that its callers specialise by passing literal constants.
 #ifdef __CUDACC__
 #define INLINE static __host__ __device__ __forceinline__
+#elif defined(NINEFOLD_SANITIZE) // instrumenting every specialised copy would take minutes a file
+#define INLINE static inline
 #else
 #define INLINE static inline __attribute__((always_inline))
 #endif
 
 // Unrolls the next loop, so that its direction index becomes a constant and arrays stay in registers.
-#if defined(__CUDA_ARCH__) || defined(__clang__)
+#if defined(NINEFOLD_SANITIZE)
+#define UNROLL
+#elif defined(__CUDA_ARCH__) || defined(__clang__)
 #define UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__)
 #define UNROLL
