@@ -81,13 +81,16 @@ static Status read_sweep(const Arguments *arguments, Sweep *sweep, Error *error)
     return status;
 }
 
-// Finds a setting that can run, if possible one on a GPU.
-static Status find_sample_setting(const Sweep *sweep, const Setting **sample, Error *error) {
-    *sample = NULL;
+// A setting that can run, if possible one on a GPU, or NULL.
+static const Setting *sample_setting(const Sweep *sweep) {
+    const Setting *sample = NULL;
     for (const Setting *setting = sweep->settings; setting < sweep->settings + sweep->count; setting++)
-        if (setting_runs(setting) && (!*sample || setting->plan.variant.backend == BACKEND_CUDA))
-            *sample = setting;
-    if (*sample) return STATUS_OK;
+        if (setting_runs(setting) && (!sample || setting->plan.variant.backend == BACKEND_CUDA))
+            sample = setting;
+    return sample;
+}
+
+static Status fail_none_runs(const Sweep *sweep, Error *error) {
     const Setting *first = &sweep->settings[0];
     return fail(error, first->refusal.status, "no setting can run; %s: %s", sweep_label(sweep, first).text,
                 first->refusal.message);
@@ -180,9 +183,8 @@ static Status time_rounds(Comparison *comparison, Error *error) {
 
 static Status conclude(const Comparison *comparison, Error *error) {
     const Session *session = comparison->session;
-    const Setting *sample = NULL;
     TRY(compare_report(session, &comparison->sweep, error));
-    TRY(find_sample_setting(&comparison->sweep, &sample, error));
+    if (!sample_setting(&comparison->sweep)) return fail_none_runs(&comparison->sweep, error);
     if (comparison->stopped)
         return fail(error, STATUS_STOPPED, "stopped on request; the results are of the rounds so far");
     if (!comparison->baseline) return STATUS_OK;
@@ -197,8 +199,8 @@ static Status compare(Comparison *comparison, Error *error) {
     TRY(world_agree(session->world, status, error));
 
     fairness_plan_settings(session->world, &comparison->sweep);
-    const Setting *sample = NULL;
-    TRY(find_sample_setting(&comparison->sweep, &sample, error));
+    const Setting *sample = sample_setting(&comparison->sweep);
+    if (!sample) return fail_none_runs(&comparison->sweep, error);
     TRY(open_folder(comparison, sample->setup.name, error));
     describe_experiment(comparison, sample);
     find_ceilings(comparison);
