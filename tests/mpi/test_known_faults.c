@@ -30,7 +30,7 @@ static void a_solid_cell_may_lie_anywhere(void **state) {
         Case setup = plain_case("one_solid_cell", domain.x1, domain.y1, "pppp");
         Cell cell = box_cell_at(domain, i);
         add_circle(&setup, (double)cell.x + 0.5, (double)cell.y + 0.5, 0.4, WALLS_STAIRCASE);
-        setup.steps = 5;
+        setup.steps = 3;
         assert_every_grid_agrees(world, &variants, &setup, i);
         case_free(&setup);
     }

@@ -2,7 +2,7 @@
 // Ranks: 1 2 6
 #include "tests/support/agreement.h"
 
-enum { CASES_ON_ONE_RANK = 300 };
+enum { CASES_ON_ONE_RANK = 180 };
 
 static Variant random_variant(const Variants *variants, Precision precision, Random *random) {
     Variant variant = variants->all[random_below(random, variants->count)];

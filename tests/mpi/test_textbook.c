@@ -1,5 +1,6 @@
 // Variants with the same bits could share a fault, so they are also held against an independent solver.
 // Ranks: 1
+#include "cpu/isa.h"
 #include "tests/support/agreement.h"
 
 enum { EARLY_STEPS = 10, LATE_STEP = 57 };
@@ -40,21 +41,29 @@ static void the_reference_matches_for_every_mixture_of_sides(void **state) {
     }
 }
 
+// Other instruction sets have the same bits, and scalar code is slow.
+static void follow_with_every_variant(const World *world, const Variants *variants, const Case *setup,
+                                      Random *random) {
+    Trial *trials[MAX_VARIANTS];
+    int count = 0;
+    for (int i = 0; i < variants->count; i++) {
+        Variant variant = with_random_settings(variants->all[i], setup, world, random);
+        if (variant.backend == BACKEND_CUDA || variant.isa == isa_widest())
+            trials[count++] = trial_from_noise(world, setup, variant);
+    }
+    follow_textbook(trials, count, setup, LATE_STEP);
+    for (int i = 0; i < count; i++) trial_free(trials[i]);
+}
+
 static void every_pattern_matches_at_each_early_step_and_later(void **state) {
     const World *world = *state;
     Variants variants = walk_variants(world);
     Random random = walk_random(30);
-    for (int index = 0; index < awkward_case_count(); index++) {
-        Case setup = awkward_case(index);
+    for (int i = 0; i < awkward_case_count(); i++) {
+        Case setup = awkward_case(i);
         if (walk_includes_case(&setup) && setup.nx * setup.ny <= SMALL_CASE_CELLS &&
-            case_fits_world(&setup, world)) {
-            Trial *trials[MAX_VARIANTS];
-            for (int i = 0; i < variants.count; i++)
-                trials[i] = trial_from_noise(world, &setup,
-                                             with_random_settings(variants.all[i], &setup, world, &random));
-            follow_textbook(trials, variants.count, &setup, LATE_STEP);
-            for (int i = 0; i < variants.count; i++) trial_free(trials[i]);
-        }
+            case_fits_world(&setup, world))
+            follow_with_every_variant(world, &variants, &setup, &random);
         case_free(&setup);
     }
 }

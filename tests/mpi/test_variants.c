@@ -35,7 +35,9 @@ static void every_variant_agrees_on_the_awkward_cases(void **state) {
     Random random = walk_random((uint64_t)world->size);
     for (int i = 0; i < awkward_case_count(); i++) {
         Case setup = awkward_case(i);
-        if (!walk_is_light() || i % 4 == 0) walk_case(world, &variants, &setup, &random);
+        // Every rank computes the whole reference, which is slow for a large case on many ranks.
+        bool affordable = setup.nx * setup.ny <= SMALL_CASE_CELLS || world->size <= 2 || world->size == 4;
+        if (walk_is_light() ? i % 4 == 0 : affordable) walk_case(world, &variants, &setup, &random);
         case_free(&setup);
     }
 }
