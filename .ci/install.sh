@@ -3,9 +3,10 @@
 
 # Builds a clone of the last commit. Leaves a prefix, a .deb and a source tarball in $1, and no build.
 build_from_clone() {
-    local clone=$1/clone
+    local clone=$1/clone options
+    read -ra options <<<"$NINEFOLD_CMAKE_OPTIONS"
     git clone --quiet "file://$PWD" "$clone"
-    cmake -S "$clone" -B "$clone/build" --log-level=WARNING -DBUILD_TESTING=OFF "$NINEFOLD_CMAKE_OPTIONS"
+    cmake -S "$clone" -B "$clone/build" --log-level=WARNING -DBUILD_TESTING=OFF "${options[@]}"
     CCACHE_BASEDIR=$clone cmake --build "$clone/build" --parallel "$(nproc)"
     cmake --install "$clone/build" --prefix "$1/a prefix" >/dev/null
     (cd "$clone/build" && cpack && cpack --config CPackSourceConfig.cmake)

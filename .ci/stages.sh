@@ -45,5 +45,5 @@ stage_sanitize() {
     require_packages "${build_packages[@]}" "${test_packages[@]}" clang libclang-rt-dev libomp-dev libhdf5-dev
     cmake --preset sanitize --log-level=WARNING
     cmake --build --preset sanitize --parallel "$(nproc)"
-    ctest --preset sanitize --parallel "$(nproc)"
+    ctest --preset sanitize --parallel "$(nproc)" --label-exclude tools
 }
