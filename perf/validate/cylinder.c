@@ -139,7 +139,7 @@ static Status shedding_flow(Validation *validation, Resolution resolution, doubl
 }
 
 Status study_cylinder_re20(Validation *validation) {
-    Resolution fine = {.diameter = 80, .speed = 0.01, .passages = 50};
+    Resolution fine = {.diameter = 100, .speed = 0.01, .passages = 50};
     return steady_flow(validation, fine, PUBLISHED_BOUNDS);
 }
 
