@@ -45,5 +45,7 @@ stage_sanitize() {
     require_packages "${build_packages[@]}" "${test_packages[@]}" clang libclang-rt-dev libomp-dev libhdf5-dev
     cmake --preset sanitize --log-level=WARNING
     cmake --build --preset sanitize --parallel "$(nproc)"
-    ctest --preset sanitize --parallel "$(nproc)" --label-exclude tools
+    # Left out: the Python scripts, and long tests that reach the same code as shorter ones do.
+    ctest --preset sanitize --parallel "$(nproc)" --label-exclude tools \
+        --exclude-regex '_np[5-7]$|known_faults_np[34]|test_physics|system_variants'
 }

@@ -48,4 +48,4 @@ Effort blocked_effort(const CpuLattice *lattice, const Sweep *sweep);
 int blocked_propose(const Hardware *hardware, Box owned, Tiling asked, Tiling tilings[MAX_TILINGS]);
 
 // Called by every thread of a parallel region.
-void wrap_in_team(const CpuLattice *lattice, int grid);
+void wrap_in_team(const CpuLattice *lattice, int index);

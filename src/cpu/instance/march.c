@@ -253,7 +253,7 @@ static void collide_row(Pipeline *pipeline, int level, Box reach, int64_t y) {
 void march_tile(const March *march, Box tile) {
     Pipeline pipeline;
     pipeline_start(&pipeline, march, tile);
-    Box reaches[MAX_DEPTH + 1];
+    Box reaches[MAX_DEPTH + 1] = {0};
     for (int level = 0; level <= march->depth; level++)
         reaches[level] = march_reach(&march->model->patch, tile, march->depth - level);
 
