@@ -11,8 +11,8 @@ enum { SAMPLES_PER_PASSAGE = 8 };
 
 // Shedding is periodic once this many cycles agree this well, and the lift swings by more than noise.
 enum { CYCLES = 3, FEWEST_SAMPLES_PER_CYCLE = 6 };
-static const double PERIOD_TOLERANCE = 0.01;
-static const double SWING_TOLERANCE = 0.03;
+static const double PERIOD_TOLERANCE = 0.02;
+static const double SWING_TOLERANCE = 0.08;
 static const double LEAST_SWING = 1e-3;
 
 typedef struct {
