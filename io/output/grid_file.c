@@ -126,7 +126,6 @@ static Status fill_from_root(Job *job, Error *error) {
 #ifdef H5_HAVE_PARALLEL
 // MPI-IO can report success for a write that failed.
 static Status read_back(const Job *job, Error *error) {
-    if (fsync(job->descriptor) != 0) return fail_to_write(error, job->path);
     hid_t file = H5Fopen(job->temporary.text, H5F_ACC_RDONLY, H5P_DEFAULT);
     bool same = true;
     for (int i = 0; i < job->contents->array_count && same; i++) {
@@ -159,7 +158,8 @@ static Status fill_from_all(Job *job, Error *error) {
     hid_t file = reopen(job, properties);
     Status status = close_file(job, file, fill_arrays(job, file, ALL_WRITE, error), error);
     TRY(world_agree(job->world, status, error));
-    return read_back(job, error);
+    TRY(read_back(job, error)); // while the disk is still at work
+    return fsync(job->descriptor) == 0 ? STATUS_OK : fail_to_write(error, job->path);
 }
 #endif
 
