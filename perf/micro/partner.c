@@ -1,5 +1,7 @@
 #include "perf/micro/partner.h"
 
+#include <stddef.h>
+
 enum { ROOT = 0, TAG_ECHO = 1, TAG_DISMISS };
 
 void partner_round_trip(const Partner *partner, const void *message, void *echo, int bytes) {
