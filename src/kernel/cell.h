@@ -63,20 +63,14 @@ INLINE void cell_write(Grid grid, Layout layout, Move move, int64_t cell, Links 
 
 // For a cell with LINKS_ADJUSTED, after its collision.
 INLINE void cell_adjust(const Model *model, Links links, Site site, const real arrived[Q], real f[Q]) {
+    if (!(links & intricate_links(&model->rules, site.step))) {
+        add_steady_momentum(&model->rules, links, f);
+        return;
+    }
     const CurvedWall *wall = model->walls.curved;
     if (links & LINKS_CURVED) wall += model->walls.curved_index[patch_cell(&model->patch, site.x, site.y)];
     apply_wall_rules(&model->rules, links, wall, site, arrived, f);
 }
-
-#ifndef NINEFOLD_VECTOR_LANES
-INLINE void cell_collide(const Model *model, Operator kind, Links links, Site site, real f[Q]) {
-    real arrived[Q];
-    UNROLL
-    for (int q = 0; q < Q; q++) arrived[q] = f[q];
-    collide(kind, &model->collider, f);
-    if (links & LINKS_ADJUSTED) cell_adjust(model, links, site, arrived, f);
-}
-#endif
 
 INLINE real resting_population(int q) {
     return (real)(weight(q) * resting_excess(REAL_PRECISION));

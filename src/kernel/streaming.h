@@ -45,6 +45,11 @@ INLINE bool move_is_in_place(Move move) {
     return move == MOVE_COLLIDE || move == MOVE_AA_EVEN || move == MOVE_AA_ODD;
 }
 
+// Which of the two grids a move writes.
+INLINE int move_target(Move move, int source) {
+    return move_is_in_place(move) ? source : 1 - source;
+}
+
 // A place in a grid, relative to some cell.
 typedef struct {
     int dx, dy, q;

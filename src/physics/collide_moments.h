@@ -63,8 +63,8 @@ INLINE RawMoments raw_moments(const Lanes f[Q]) {
 
 // Adds the populations that have the moments `change` and no mass.
 INLINE void add_moments(const RawMoments *change, Lanes f[Q]) {
-    Lanes half = all((real)0.5);
-    Lanes quarter = all((real)0.25);
+    Lanes half = splat((real)0.5);
+    Lanes quarter = splat((real)0.25);
     Lanes even_x = change->xx - change->xxyy;
     Lanes even_y = change->yy - change->xxyy;
     Lanes odd_x = change->x - change->xyy;
@@ -91,24 +91,24 @@ typedef struct {
 
 // The strain rate is the non-equilibrium stress over tau, so the eddy viscosity makes a quadratic for tau.
 INLINE Lanes subgrid_omega(const MomentRates *rates, Tensor stress, Lanes inverse_density) {
-    Lanes squares = fused(stress.xx, stress.xx, fused(stress.yy, stress.yy, all(2) * stress.xy * stress.xy));
-    Lanes eddy = all(rates->subgrid) * square_root(all(2) * squares) * inverse_density;
-    Lanes tau = all(rates->tau);
-    return all(2) * reciprocal(tau + square_root(fused(tau, tau, eddy)));
+    Lanes squares = fused(stress.xx, stress.xx, fused(stress.yy, stress.yy, splat(2) * stress.xy * stress.xy));
+    Lanes eddy = splat(rates->subgrid) * square_root(splat(2) * squares) * inverse_density;
+    Lanes tau = splat(rates->tau);
+    return splat(2) * reciprocal(tau + square_root(fused(tau, tau, eddy)));
 }
 
 INLINE Lanes rate_at(MomentRate rate, Lanes omega) {
-    return fused(all(rate.share), omega, all(rate.fixed));
+    return fused(splat(rate.share), omega, splat(rate.fixed));
 }
 
 INLINE void collide_moments(const MomentRates *rates, Lanes f[Q]) {
-    Lanes half = all((real)0.5);
-    Lanes third = all((real)1 / 3);
-    Lanes force_x = all(rates->force_x);
-    Lanes force_y = all(rates->force_y);
+    Lanes half = splat((real)0.5);
+    Lanes third = splat((real)1 / 3);
+    Lanes force_x = splat(rates->force_x);
+    Lanes force_y = splat(rates->force_y);
 
     RawMoments m = raw_moments(f);
-    Lanes inverse_density = reciprocal(all(1) + m.excess);
+    Lanes inverse_density = reciprocal(splat(1) + m.excess);
     Lanes jx = fused(half, force_x, m.x);
     Lanes jy = fused(half, force_y, m.y);
     Lanes ux = jx * inverse_density;
@@ -118,7 +118,7 @@ INLINE void collide_moments(const MomentRates *rates, Lanes f[Q]) {
     Tensor stress = {fused(-jx, ux, m.xx - pressure) + work.xx, fused(-jy, uy, m.yy - pressure) + work.yy,
                      fused(half, work.xy, fused(-jx, uy, m.xy))};
 
-    Lanes omega = rates->subgrid > 0 ? subgrid_omega(rates, stress, inverse_density) : all(rates->omega);
+    Lanes omega = rates->subgrid > 0 ? subgrid_omega(rates, stress, inverse_density) : splat(rates->omega);
     Lanes odd_rate = rate_at(rates->third, omega);
     Lanes dilation = half * (rate_at(rates->bulk, omega) - omega) * (stress.xx + stress.yy);
     Lanes fourth_order = fused(third, pressure - (m.xx + m.yy), m.xxyy);
@@ -126,8 +126,8 @@ INLINE void collide_moments(const MomentRates *rates, Lanes f[Q]) {
     RawMoments change;
     change.x = force_x;
     change.y = force_y;
-    change.xx = fused(-omega, stress.xx, fused(all(2), work.xx, -dilation));
-    change.yy = fused(-omega, stress.yy, fused(all(2), work.yy, -dilation));
+    change.xx = fused(-omega, stress.xx, fused(splat(2), work.xx, -dilation));
+    change.yy = fused(-omega, stress.yy, fused(splat(2), work.yy, -dilation));
     change.xy = fused(-omega, stress.xy, work.xy);
     change.xxy = fused(odd_rate, fused(third, m.y, -m.xxy), third * force_y);
     change.xyy = fused(odd_rate, fused(third, m.x, -m.xyy), third * force_x);

@@ -37,8 +37,8 @@ static inline PairRates pair_rates_for(const Fluid *fluid) {
 
 // `target` is the equilibrium, its even and odd parts already multiplied by their rates.
 INLINE Lanes relax_towards(bool two_rates, const PairRates *rates, const Lanes f[Q], int q, Lanes target) {
-    if (two_rates) target = fused(all(rates->exchange), f[opposite(q)], target);
-    return fused(all(rates->keep), f[q], target);
+    if (two_rates) target = fused(splat(rates->exchange), f[opposite(q)], target);
+    return fused(splat(rates->keep), f[q], target);
 }
 
 INLINE void collide_pairs(bool two_rates, const PairRates *rates, Lanes f[Q]) {
@@ -49,34 +49,34 @@ INLINE void collide_pairs(bool two_rates, const PairRates *rates, Lanes f[Q]) {
     Lanes jy = northward - southward;
 
     // v is the velocity times omega / 2, the factor of every quadratic term below.
-    Lanes scale = reciprocal(fused(all(rates->two_over_omega), excess, all(rates->two_over_omega)));
+    Lanes scale = reciprocal(fused(splat(rates->two_over_omega), excess, splat(rates->two_over_omega)));
     Lanes vx = jx * scale;
     Lanes vy = jy * scale;
     Lanes energy = fused(jx, vx, jy * vy);
-    Lanes isotropic = fused(all(-3), energy, all(rates->omega) * excess);
-    Lanes ninth = isotropic * all((real)1 / 9);
+    Lanes isotropic = fused(splat(-3), energy, splat(rates->omega) * excess);
+    Lanes ninth = isotropic * splat((real)1 / 9);
 
     Lanes target[Q];
-    target[REST] = fused(all(-5), ninth, isotropic); // what the other eight leave of it
+    target[REST] = fused(splat(-5), ninth, isotropic); // what the other eight leave of it
     Lanes along_x = fused(jx, vx, ninth);
     Lanes along_y = fused(jy, vy, ninth);
-    target[EAST] = fused(all(rates->axis), jx, along_x);
-    target[WEST] = fused(-all(rates->axis), jx, along_x);
-    target[NORTH] = fused(all(rates->axis), jy, along_y);
-    target[SOUTH] = fused(-all(rates->axis), jy, along_y);
+    target[EAST] = fused(splat(rates->axis), jx, along_x);
+    target[WEST] = fused(-splat(rates->axis), jx, along_x);
+    target[NORTH] = fused(splat(rates->axis), jy, along_y);
+    target[SOUTH] = fused(-splat(rates->axis), jy, along_y);
 
     Lanes corners = ninth + energy;
-    Lanes rising = all(rates->diagonal) * jy;
-    Lanes upper = fused(all((real)0.25), corners, rising);
-    Lanes lower = fused(all((real)0.25), corners, -rising);
-    Lanes upper_tilt = fused(all((real)0.5), vy, all(rates->diagonal));
-    Lanes lower_tilt = fused(-all((real)0.5), vy, all(rates->diagonal));
+    Lanes rising = splat(rates->diagonal) * jy;
+    Lanes upper = fused(splat((real)0.25), corners, rising);
+    Lanes lower = fused(splat((real)0.25), corners, -rising);
+    Lanes upper_tilt = fused(splat((real)0.5), vy, splat(rates->diagonal));
+    Lanes lower_tilt = fused(-splat((real)0.5), vy, splat(rates->diagonal));
     target[NORTH_EAST] = fused(jx, upper_tilt, upper);
     target[NORTH_WEST] = fused(-jx, upper_tilt, upper);
     target[SOUTH_EAST] = fused(jx, lower_tilt, lower);
     target[SOUTH_WEST] = fused(-jx, lower_tilt, lower);
 
-    f[REST] = fused(all(rates->keep_rest), f[REST], target[REST]);
+    f[REST] = fused(splat(rates->keep_rest), f[REST], target[REST]);
     UNROLL
     for (int q = EAST; q < Q; q++) target[q] = relax_towards(two_rates, rates, f, q, target[q]);
     UNROLL

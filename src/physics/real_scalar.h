@@ -3,7 +3,7 @@
 
 typedef real Lanes;
 
-INLINE Lanes all(real value) {
+INLINE Lanes splat(real value) {
     return value;
 }
 

@@ -23,7 +23,7 @@ enum { LANES = 1 };
 
 typedef real Lanes __attribute__((vector_size(LANES * sizeof(real))));
 
-INLINE Lanes all(real value) {
+INLINE Lanes splat(real value) {
 #ifdef INTRINSIC
     return INTRINSIC(set1)(value);
 #else
@@ -35,7 +35,7 @@ INLINE Lanes fused(Lanes a, Lanes b, Lanes c) {
 #ifdef INTRINSIC
     return INTRINSIC(fmadd)(a, b, c);
 #else
-    return all(real_fused(a[0], b[0], c[0]));
+    return splat(real_fused(a[0], b[0], c[0]));
 #endif
 }
 
@@ -43,10 +43,10 @@ INLINE Lanes square_root(Lanes x) {
 #ifdef INTRINSIC
     return INTRINSIC(sqrt)(x);
 #else
-    return all(REAL_FUNCTION(sqrt)(x[0]));
+    return splat(REAL_FUNCTION(sqrt)(x[0]));
 #endif
 }
 
 INLINE Lanes reciprocal(Lanes x) {
-    return all(1) / x;
+    return splat(1) / x;
 }

@@ -8,8 +8,8 @@
 
 typedef struct {
     bool holds_pressure, parabolic;
-    real excess; // the density that a pressure side holds, less 1
-    real ux, uy; // of a moving wall or an inlet
+    real excess;      // the density that a pressure side holds, less 1
+    real momentum[Q]; // what a moving wall or an inlet adds to each link, at its full and mean speed
     real inverse_length;
     int64_t length, ramp;
     double inverse_ramp;
@@ -17,6 +17,8 @@ typedef struct {
 
 typedef struct {
     SideRule sides[SIDE_COUNT];
+    Links intricate;    // the links whose rule is more than adding a constant, once the ramps are over
+    int64_t ramps_over; // the step
 } SideRules;
 
 // Where and when a cell collides.
@@ -33,27 +35,6 @@ INLINE int side_sign(int side) {
     return side == SIDE_RIGHT || side == SIDE_TOP ? 1 : -1;
 }
 
-static inline SideRules side_rules_for(const Case *setup) {
-    SideRules rules;
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        const Boundary *boundary = &setup->boundaries[side];
-        bool inlet = boundary->type == BOUNDARY_INLET;
-        real across = (real)(inlet ? -side_sign(side) * boundary->velocity : 0);
-        real along = (real)(inlet ? 0 : boundary->velocity);
-        SideRule *rule = &rules.sides[side];
-        rule->holds_pressure = boundary->type == BOUNDARY_PRESSURE;
-        rule->parabolic = inlet && boundary->profile == PROFILE_PARABOLIC;
-        rule->excess = (real)(boundary->density - 1);
-        rule->ux = side_is_vertical(side) ? across : along;
-        rule->uy = side_is_vertical(side) ? along : across;
-        rule->length = side_is_vertical(side) ? setup->ny : setup->nx;
-        rule->inverse_length = 1 / (real)rule->length;
-        rule->ramp = max64(boundary->ramp, 1);
-        rule->inverse_ramp = 1 / (double)rule->ramp;
-    }
-    return rules;
-}
-
 // The bit that puts link q under this side's rule, or 0 if q does not point at the side.
 INLINE Links side_link(int side, int q) {
     if (side_is_vertical(side)) return cx(q) == side_sign(side) ? link_rule_x(q) : 0;
@@ -65,6 +46,50 @@ INLINE Links side_links(int side) {
     UNROLL
     for (int q = EAST; q < Q; q++) links |= side_link(side, q);
     return links;
+}
+
+static inline SideRule side_rule_for(const Case *setup, int side) {
+    const Boundary *boundary = &setup->boundaries[side];
+    bool inlet = boundary->type == BOUNDARY_INLET;
+    SideRule rule;
+    rule.holds_pressure = boundary->type == BOUNDARY_PRESSURE;
+    rule.parabolic = inlet && boundary->profile == PROFILE_PARABOLIC;
+    rule.excess = (real)(boundary->density - 1);
+    for (int q = 0; q < Q; q++) {
+        int along = side_is_vertical(side) ? cy(q) : cx(q);
+        rule.momentum[q] = (real)(6 * weight(q) * boundary->velocity * (inlet ? 1 : -along));
+    }
+    rule.length = side_is_vertical(side) ? setup->ny : setup->nx;
+    rule.inverse_length = 1 / (real)rule.length;
+    rule.ramp = max64(boundary->ramp, 1);
+    rule.inverse_ramp = 1 / (double)rule.ramp;
+    return rule;
+}
+
+static inline SideRules side_rules_for(const Case *setup) {
+    SideRules rules;
+    rules.intricate = LINKS_CURVED;
+    rules.ramps_over = 0;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        SideRule rule = rules.sides[side] = side_rule_for(setup, side);
+        if (rule.holds_pressure || rule.parabolic) rules.intricate |= side_links(side);
+        rules.ramps_over = max64(rules.ramps_over, rule.ramp);
+    }
+    return rules;
+}
+
+// A cell with none of these links needs only add_steady_momentum(), which is far cheaper.
+INLINE Links intricate_links(const SideRules *rules, int64_t step) {
+    return step >= rules->ramps_over ? rules->intricate : LINKS_ADJUSTED;
+}
+
+INLINE void add_steady_momentum(const SideRules *rules, Links links, real f[Q]) {
+    UNROLL
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        UNROLL
+        for (int q = EAST; q < Q; q++)
+            if (links & side_link(side, q)) f[q] += rules->sides[side].momentum[q];
+    }
 }
 
 // Multiplies the speeds at which a cell's three links cross a parabolic inlet: half a cell before its centre,
@@ -86,9 +111,8 @@ INLINE void add_side_momentum(const SideRule *rule, int side, Links links, Site 
     UNROLL
     for (int q = EAST; q < Q; q++) {
         if (!(links & side_link(side, q))) continue;
-        real outward = (real)cx(q) * rule->ux + (real)cy(q) * rule->uy;
         real speed = speeds[1 + (side_is_vertical(side) ? cy(q) : cx(q))];
-        f[q] = real_fused((real)(-6 * weight(q)) * outward, speed, f[q]);
+        f[q] = real_fused(rule->momentum[q], speed, f[q]);
     }
 }
 

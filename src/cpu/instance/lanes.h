@@ -7,7 +7,7 @@
 #include "kernel/cell.h"
 
 // All ones in the lanes where something holds, and zeros elsewhere.
-typedef __typeof__(all(0) < all(0)) LaneMask;
+typedef __typeof__(splat(0) < splat(0)) LaneMask;
 typedef Links LaneLinks __attribute__((vector_size(LANES * sizeof(Links))));
 
 INLINE Lanes load_contiguous(const real *from) {

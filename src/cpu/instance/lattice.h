@@ -32,10 +32,6 @@ static inline void scratch_free(const CpuLattice *lattice, Scratch *scratch) {
     *scratch = (Scratch){0};
 }
 
-static inline Grid sweep_target(const CpuLattice *lattice, Move move, int source) {
-    return lattice->grids[move_is_in_place(move) ? source : 1 - source];
-}
-
 #define sweep_one_step INSTANCE(sweep_one_step)
 #define sweep_blocked INSTANCE(sweep_blocked)
 #define blocked_effort INSTANCE(blocked_effort)

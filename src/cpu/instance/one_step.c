@@ -117,7 +117,7 @@ void sweep_one_step(const CpuLattice *lattice, const Sweep *sweep) {
     Pass pass = {
         .model = &lattice->model,
         .source = lattice->grids[sweep->source],
-        .target = sweep_target(lattice, sweep->move, sweep->source),
+        .target = lattice->grids[move_target(sweep->move, sweep->source)],
         .layout = lattice->base.layout,
         .move = sweep->move,
         .step = sweep->step,

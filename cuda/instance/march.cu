@@ -1,0 +1,123 @@
+// `blocked` for large grids: chooses the marching kernel's shape, plans its tiles, and launches it.
+#include "cuda/instance/march_kernel.cuh"
+
+namespace NINEFOLD_INSTANCE {
+namespace {
+
+// The depth at which a large grid runs fastest, and the levels that a warp then keeps. With more of them a
+// row's code outgrows the instruction cache.
+constexpr int BEST_DEPTH = sizeof(real) == 4 ? 12 : 8;
+constexpr int MOST_LEVELS = sizeof(real) == 4 ? 3 : 4;
+constexpr int64_t LARGE_CELLS = 1 << 23;
+
+// Many levels a warp save instructions. Few give more warps, and shorter beats, which short tiles need.
+int levels_per_warp(const GpuLattice *lattice, int depth) {
+    if (getenv("NF_LEVELS")) return atoi(getenv("NF_LEVELS"));
+    bool large = box_cells(lattice->patch.owned) >= LARGE_CELLS;
+    if (large && depth == BEST_DEPTH && lattice->model.collider.kind != OPERATOR_MOMENTS) return MOST_LEVELS;
+    return depth % 2 == 0 ? 2 : 1;
+}
+
+// Lanes, stages and pipelines. There are no pipelines if even one is too much for a multiprocessor.
+dim3 block_shape(const GpuInfo *gpu, int depth, int levels) {
+    constexpr int REGISTERS = 65536;
+    constexpr int BARRIERS = 16;
+    int stages = depth / levels;
+    int64_t warps =
+        min64(REGISTERS / (WARP * round_up(register_limit(levels), 8)), gpu->shared_bytes / sizeof(Inbox));
+    return dim3(WARP, stages, (unsigned)min64(warps / stages, BARRIERS));
+}
+
+using Kernel = void (*)(Model, March);
+
+Kernel kernel_for(const GpuLattice *lattice, int levels) {
+    Kernel kernel = nullptr;
+    with_operator(lattice, [&](auto kind) {
+        constexpr Operator KIND = decltype(kind)::value;
+        kernel = levels == 1 ? march_tiles<KIND, 1> : march_tiles<KIND, 2>;
+        if constexpr (KIND != OPERATOR_MOMENTS)
+            if (levels == MOST_LEVELS) kernel = march_tiles<KIND, MOST_LEVELS>;
+    });
+    return kernel;
+}
+
+Effort effort_of(const MarchPlan &plan, int depth, int levels) {
+    double updates = 0, collided = 0, loaded = 0, walled = 0;
+    for (int i = 0; i < plan.tile_count; i++) {
+        const MarchTile &tile = plan.tiles[i];
+        double height = (double)box_height(tile.box);
+        double cells = MARCH_WIDTH * (height + 2 * depth);
+        updates += (double)box_cells(tile.box) * depth;
+        collided += MARCH_WIDTH * (height + depth + levels) * depth;
+        loaded += cells;
+        walled += tile.terrain == TERRAIN_OPEN ? 0 : cells;
+    }
+    return {collided / updates, Q * loaded / updates, (double)Q / depth, sizeof(Links) * walled / updates};
+}
+
+// Whether TERRAIN_RULES can mean more than a moving wall or a uniform inlet.
+bool has_intricate_rules(const GpuLattice *lattice) {
+    return lattice->model.rules.intricate != LINKS_CURVED || lattice->walls->curved_count > 0;
+}
+
+bool same_work(const MarchRequest &request, const Sweep *sweep) {
+    return request.depth == sweep->tiling.depth && request.box_count == sweep->box_count &&
+           memcmp(request.boxes, sweep->boxes, sweep->box_count * sizeof(Box)) == 0;
+}
+
+DevicePlan plan_for(GpuLattice *lattice, const Sweep *sweep) {
+    if (getenv("NF_FRESH")) lattice->plans.clear(), unsetenv("NF_FRESH");
+    for (const DevicePlan &known : lattice->plans)
+        if (same_work(known.request, sweep)) return known;
+
+    const GpuInfo *gpu = &lattice->hardware.gpu;
+    MarchRequest request = {};
+    memcpy(request.boxes, sweep->boxes, sizeof request.boxes);
+    request.box_count = sweep->box_count;
+    request.depth = sweep->tiling.depth;
+    request.strip_width = MARCH_WIDTH - 2 * strip_margin(request.depth);
+    int levels = levels_per_warp(lattice, request.depth);
+    request.pipelines = gpu->multiprocessors * (int)block_shape(gpu, request.depth, levels).z;
+    request.intricate = has_intricate_rules(lattice);
+
+    MarchPlan plan;
+    if (march_plan_create(&lattice->patch, lattice->walls, &request, &plan, &lattice->failure) != STATUS_OK)
+        return {};
+    lattice->plans.push_back({request, upload(lattice, plan.tiles, plan.tile_count),
+                              upload(lattice, plan.first_tiles, plan.pipeline_count + 1), plan.pipeline_count,
+                              effort_of(plan, request.depth, levels)});
+    march_plan_free(&plan);
+    return lattice->plans.back();
+}
+
+} // namespace
+
+// The last pass of a run may be shallower, and have only one level a warp.
+bool march_fits(const GpuInfo *gpu, int depth) {
+    return block_shape(gpu, depth, 1).z > 0;
+}
+
+void sweep_march(GpuLattice *lattice, const Sweep *sweep) {
+    const GpuInfo *gpu = &lattice->hardware.gpu;
+    int depth = sweep->tiling.depth;
+    int levels = levels_per_warp(lattice, depth);
+    DevicePlan plan = plan_for(lattice, sweep);
+    Kernel kernel = kernel_for(lattice, levels);
+    dim3 threads = block_shape(gpu, depth, levels);
+    unsigned blocks = (unsigned)divide_up(plan.pipeline_count, threads.z);
+    size_t shared_bytes = threads.y * threads.z * sizeof(Inbox);
+    cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)gpu->shared_bytes);
+    for (int64_t pass = 0; pass < sweep->passes && !has_failed(lattice); pass++) {
+        int source = (int)((sweep->source + pass) % 2);
+        if (pass > 0) wrap(lattice, source);
+        March march = {lattice->buffers[source], lattice->buffers[1 - source], plan.tiles, plan.first_tiles,
+                       plan.pipeline_count,      sweep->step + pass * depth,   depth};
+        kernel<<<blocks, threads, shared_bytes, lattice->updates>>>(lattice->model, march);
+    }
+}
+
+Effort march_effort(GpuLattice *lattice, const Sweep *sweep) {
+    return plan_for(lattice, sweep).effort;
+}
+
+} // namespace NINEFOLD_INSTANCE

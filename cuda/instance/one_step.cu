@@ -1,0 +1,141 @@
+// The sweeps that advance one step: a thread for each cell, in every move and layout.
+#include "cuda/instance/collide.cuh"
+
+namespace NINEFOLD_INSTANCE {
+namespace {
+
+constexpr int THREADS = 256;
+constexpr int64_t MAX_GRID_ROWS = 65535;
+
+// In AoS one line holds all directions, which three rows of cells need. A tall block shares it through L1.
+__host__ __device__ constexpr int block_rows(Layout layout) {
+    return layout == LAYOUT_AOS ? 8 : 1;
+}
+
+__host__ __device__ constexpr int block_columns(Layout layout) {
+    return THREADS / block_rows(layout);
+}
+
+struct Pass {
+    Grid source, target;
+    Box box;
+    int64_t first_x; // the box's x0, or the start of its segment
+    int64_t step;
+};
+
+// Written straight from registers, AoS would touch every sector nine times, a value at a time. So the block
+// lays its results out in shared memory first, and then writes whole runs.
+template <Move MOVE>
+__device__ void write_through_shared(const Pass &pass, bool active, int64_t cell, Links links,
+                                     const real f[Q]) {
+    constexpr int RIM = MOVE == MOVE_PUSH || MOVE == MOVE_AA_ODD;
+    constexpr int COLUMNS = block_columns(LAYOUT_AOS) + 2 * RIM;
+    constexpr int ROWS = block_rows(LAYOUT_AOS) + 2 * RIM;
+    __shared__ real values[ROWS * COLUMNS * Q];
+    __shared__ bool written[ROWS * COLUMNS * Q];
+    int thread = threadIdx.y * blockDim.x + threadIdx.x;
+    for (int i = thread; i < ROWS * COLUMNS * Q; i += THREADS) written[i] = false;
+    __syncthreads();
+    if (active) {
+        UNROLL
+        for (int q = 0; q < Q; q++) {
+            Slot slot = write_slot(MOVE, q, links);
+            int i = ((threadIdx.y + RIM + slot.dy) * COLUMNS + threadIdx.x + RIM + slot.dx) * Q + slot.q;
+            values[i] = f[q];
+            written[i] = true;
+        }
+    }
+    __syncthreads();
+    real *corner = grid_slot(pass.target, LAYOUT_AOS, cell,
+                             slot_at(-(int)threadIdx.x - RIM, -(int)threadIdx.y - RIM, 0));
+    for (int i = thread; i < ROWS * COLUMNS * Q; i += THREADS)
+        if (written[i]) corner[i / (COLUMNS * Q) * pass.target.pitch * Q + i % (COLUMNS * Q)] = values[i];
+}
+
+// The cut links' populations, read again from where they really are.
+template <Layout LAYOUT, Move MOVE>
+__device__ void read_cut_links(const Pass &pass, int64_t cell, Links links, real f[Q]) {
+    UNROLL
+    for (int q = EAST; q < Q; q++)
+        if (move_reads(MOVE) != FORM_ARRIVED && (links & link_cut(opposite(q))))
+            f[q] = *grid_slot(pass.source, LAYOUT, cell, read_slot(move_reads(MOVE), q, links));
+}
+
+// Enough loads in flight to hide the memory's latency. Only cells at walls feel the limit on registers.
+constexpr int BLOCKS_PER_MULTIPROCESSOR = sizeof(real) == 4 ? 8 : 4;
+
+template <Layout LAYOUT, Move MOVE, int BLOCKS = BLOCKS_PER_MULTIPROCESSOR>
+__global__ void __launch_bounds__(THREADS, BLOCKS)
+    update(const __grid_constant__ Model model, const __grid_constant__ Pass pass) {
+    auto locate = [&] {
+        return Site{pass.first_x + (int64_t)blockIdx.x * block_columns(LAYOUT) + threadIdx.x,
+                    pass.box.y0 + blockIdx.y * block_rows(LAYOUT) + threadIdx.y, pass.step};
+    };
+    int64_t cell = patch_cell(&model.patch, locate().x, locate().y);
+    bool active = box_contains(pass.box, locate().x, locate().y);
+    Links links = 0;
+    Populations populations;
+    real(&f)[Q] = populations.f;
+    if (active) {
+        // The populations are asked for before the terrain is known, so that the two latencies overlap.
+        bool open = model.walls.terrain[(uint64_t)cell / SEGMENT] == TERRAIN_OPEN;
+        cell_read(pass.source, LAYOUT, move_reads(MOVE), cell, 0, f);
+        if (open && LAYOUT != LAYOUT_AOS) {
+            if (move_collides(MOVE)) collide(model.collider.kind, &model.collider, f);
+            cell_write(pass.target, LAYOUT, MOVE, cell, 0, f);
+            return;
+        }
+        if (!open) {
+            links = model.walls.links[cell];
+            read_cut_links<LAYOUT, MOVE>(pass, cell, links, f);
+        }
+        if (move_collides(MOVE))
+            collide_cell(model, model.collider.kind, links, pass.step, locate, populations);
+        if (LAYOUT != LAYOUT_AOS) cell_write(pass.target, LAYOUT, MOVE, cell, links, f);
+    }
+    if constexpr (LAYOUT == LAYOUT_AOS) write_through_shared<MOVE>(pass, active, cell, links, f);
+}
+
+void launch(GpuLattice *lattice, Move move, const Pass &pass) {
+    with_constant<LAYOUT_SOA, LAYOUT_AOS, LAYOUT_AOSOA>(lattice->layout, [&](auto layout) {
+        with_constant<MOVE_COLLIDE, MOVE_STREAM, MOVE_PULL, MOVE_PUSH, MOVE_AA_EVEN, MOVE_AA_ODD>(
+            move, [&](auto chosen) {
+                constexpr Layout LAYOUT = decltype(layout)::value;
+                dim3 threads(block_columns(LAYOUT), block_rows(LAYOUT));
+                dim3 blocks(divide_up(pass.box.x1 - pass.first_x, threads.x),
+                            divide_up(box_height(pass.box), threads.y));
+                if constexpr (LAYOUT == LAYOUT_SOA)
+                    if (getenv("NF_LEVELS")) {
+                        update<LAYOUT, decltype(chosen)::value, sizeof(real) == 4 ? 6 : 5>
+                            <<<blocks, threads, 0, lattice->updates>>>(lattice->model, pass);
+                        return;
+                    }
+                update<LAYOUT, decltype(chosen)::value>
+                    <<<blocks, threads, 0, lattice->updates>>>(lattice->model, pass);
+            });
+    });
+}
+
+} // namespace
+
+void sweep_one_step(GpuLattice *lattice, const Sweep *sweep) {
+    Grid source = lattice->buffers[sweep->source];
+    Grid target = lattice->buffers[move_target(sweep->move, sweep->source)];
+    for (int i = 0; i < sweep->box_count; i++) {
+        Box box = sweep->boxes[i];
+        int64_t first_x = box.x0 - wrap64(box.x0 - lattice->patch.owned.x0, SEGMENT);
+        for (int64_t y = box.y0; y < box.y1; y += MAX_GRID_ROWS) {
+            Box rows = box_of(box.x0, y, box.x1, min64(y + MAX_GRID_ROWS, box.y1));
+            launch(lattice, sweep->move, {source, target, rows, first_x, sweep->step});
+        }
+    }
+}
+
+Effort one_step_effort(const GpuLattice *lattice, const Sweep *sweep) {
+    int64_t segments = lattice->patch.size / SEGMENT;
+    int64_t walled = 0;
+    for (int64_t i = 0; i < segments; i++) walled += lattice->walls->terrain[i] != TERRAIN_OPEN;
+    return {(double)move_collides(sweep->move), Q, Q, sizeof(Links) * (double)walled / (double)segments};
+}
+
+} // namespace NINEFOLD_INSTANCE

@@ -1,0 +1,31 @@
+// Shares out the marching kernel's work. All its pipelines run at once, so they should all finish together:
+// strips are cut where the terrain changes, and the pieces dealt so that each pipeline gets the same cost.
+#pragma once
+
+#include "kernel/backend.h"
+
+// Rows y0 to y1 of the strip whose useful columns are x0 to x1.
+typedef struct {
+    Box box;
+    Terrain terrain; // the roughest within `depth` cells of the box
+} MarchTile;
+
+typedef struct {
+    Box boxes[FRAME_BOXES];
+    int box_count;
+    int depth;
+    int strip_width; // useful columns
+    int pipelines;   // that the GPU holds at once
+    bool intricate;  // the case has rules that are more than added constants
+} MarchRequest;
+
+// Pipeline b takes the tiles from first_tiles[b] up to first_tiles[b + 1].
+typedef struct {
+    MarchTile *tiles;
+    int *first_tiles;
+    int tile_count, pipeline_count;
+} MarchPlan;
+
+Status march_plan_create(const Patch *patch, const WallMap *walls, const MarchRequest *request,
+                         MarchPlan *plan, Error *error);
+void march_plan_free(MarchPlan *plan);
