@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ninefold_tools.program import Status, ToolError, find_ninefold, write_whole
 
-PRECISIONS = ("fp64", "fp32")
+PRECISIONS = ("fp32", "fp64")
 EXPERIMENTS = ("stream", "flops", "layout")
 
 # The ladder's grid lies well beyond the last-level cache.
@@ -22,8 +22,9 @@ def measure_case_study(folder: Path, quick: bool) -> list[Path]:
     """Keeps each command's JSON in `folder`, and returns the files."""
     backends = sorted({variant["backend"] for variant in json.loads(_ninefold(["variants"]))["results"]})
     files = []
-    for backend in backends:
-        for name, arguments in _commands(backend, quick):
+    # The back ends take turns, so a session that is cut short has the ladders of both.
+    for turn in zip(*(_commands(backend, quick) for backend in backends), strict=True):
+        for backend, (name, arguments) in zip(backends, turn, strict=True):
             print(f"ninefold {shlex.join(arguments)}", file=sys.stderr, flush=True)
             files.append(folder / f"{backend}-{name}.json")
             write_whole(files[-1], _ninefold(arguments))
@@ -33,7 +34,7 @@ def measure_case_study(folder: Path, quick: bool) -> list[Path]:
 def _commands(backend: str, quick: bool) -> Iterator[tuple[str, list[str]]]:
     side = QUICK_SIDE if quick else LADDER_SIDE[backend]
     compare = ["compare", str(_benchmark_case()), "--backend", backend, "--output", "none"]
-    compare += ["--repeats", "7", "--seconds", "0.002" if quick else "0.02"]
+    compare += ["--repeats", "5", "--seconds", "0.002" if quick else "0.02"]
     for precision in PRECISIONS:
         rungs = ["--vary", "layout=aos,soa", "--vary", "pattern=split,pull,aa,blocked"]
         yield f"ladder-{precision}", [*compare, "--precision", precision, "--size", f"{side}x{side}", *rungs]
