@@ -115,7 +115,8 @@ static Status print_result(const Session *session, Status status, Error *error) 
         json_dumpf(session->document, stdout, JSON_INDENT(2));
         putchar('\n');
     }
-    if (fflush(stdout) != 0 && errno != EPIPE && status == STATUS_OK)
+    // MPICH turns buffering off, so a write may have failed before this flush.
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE && status == STATUS_OK)
         status = fail(error, STATUS_SYSTEM, "cannot write to standard output: %s", strerror(errno));
     if (status != STATUS_OK) print_failure(session, error);
     return status;

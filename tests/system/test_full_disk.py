@@ -92,6 +92,8 @@ def test_a_read_only_folder(ranks):
 
 def limit_file_size(kilobytes, rank):
     """MPI's shared memory is a file too, so the ranks talk over loopback TCP."""
+    if "Open MPI" not in run("--version").stdout:
+        pytest.skip("MPICH cannot start under a small limit on the size of files")
     script = f'[ {RANK} != {rank} ] || ulimit -f {2 * kilobytes}; exec "$@"'
     return ("env", "OMPI_MCA_btl=self,tcp", "OMPI_MCA_btl_tcp_if_include=lo", "sh", "-c", script, "sh")
 
