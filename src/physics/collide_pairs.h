@@ -41,19 +41,28 @@ INLINE Lanes relax_towards(bool two_rates, const PairRates *rates, const Lanes f
     return fused(splat(rates->keep), f[q], target);
 }
 
-INLINE void collide_pairs(bool two_rates, const PairRates *rates, Lanes f[Q]) {
+typedef struct {
+    Lanes excess; // density - 1
+    Lanes jx, jy;
+    Lanes vx, vy; // the velocity times omega / 2, the factor of every quadratic term
+} PairMoments;
+
+// The collision's first half. It ends in a division, so a processor does well to start it early.
+INLINE PairMoments pair_moments(const PairRates *rates, const Lanes f[Q]) {
     Lanes northward = f[NORTH] + (f[NORTH_EAST] + f[NORTH_WEST]);
     Lanes southward = f[SOUTH] + (f[SOUTH_EAST] + f[SOUTH_WEST]);
-    Lanes excess = (northward + southward) + (f[REST] + (f[EAST] + f[WEST])); // density - 1
+    Lanes excess = (northward + southward) + (f[REST] + (f[EAST] + f[WEST]));
     Lanes jx = (f[EAST] - f[WEST]) + ((f[NORTH_EAST] - f[NORTH_WEST]) + (f[SOUTH_EAST] - f[SOUTH_WEST]));
     Lanes jy = northward - southward;
-
-    // v is the velocity times omega / 2, the factor of every quadratic term below.
     Lanes scale = reciprocal(fused(splat(rates->two_over_omega), excess, splat(rates->two_over_omega)));
-    Lanes vx = jx * scale;
-    Lanes vy = jy * scale;
+    PairMoments moments = {excess, jx, jy, jx * scale, jy * scale};
+    return moments;
+}
+
+INLINE void relax_pairs(bool two_rates, const PairRates *rates, PairMoments moments, Lanes f[Q]) {
+    Lanes jx = moments.jx, jy = moments.jy, vx = moments.vx, vy = moments.vy;
     Lanes energy = fused(jx, vx, jy * vy);
-    Lanes isotropic = fused(splat(-3), energy, splat(rates->omega) * excess);
+    Lanes isotropic = fused(splat(-3), energy, splat(rates->omega) * moments.excess);
     Lanes ninth = isotropic * splat((real)1 / 9);
 
     Lanes target[Q];
@@ -81,4 +90,8 @@ INLINE void collide_pairs(bool two_rates, const PairRates *rates, Lanes f[Q]) {
     for (int q = EAST; q < Q; q++) target[q] = relax_towards(two_rates, rates, f, q, target[q]);
     UNROLL
     for (int q = EAST; q < Q; q++) f[q] = target[q];
+}
+
+INLINE void collide_pairs(bool two_rates, const PairRates *rates, Lanes f[Q]) {
+    relax_pairs(two_rates, rates, pair_moments(rates, f), f);
 }

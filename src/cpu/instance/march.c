@@ -203,6 +203,23 @@ INLINE void put_group(real *const rows[Q], int64_t column, const Lanes f[Q]) {
     for (int q = 0; q < Q; q++) store_contiguous(rows[q] + column, f[q]);
 }
 
+// A collision is one long chain of dependent operations, of which a processor sees little more than one at a
+// time. So each group's moments are begun while the group before it is relaxed.
+INLINE void relax_span(bool two_rates, const PairRates *rates, real *const rows[Q], int64_t first,
+                       int64_t end) {
+    Lanes f[Q];
+    pull_group(rows, first, f);
+    PairMoments next = pair_moments(rates, f);
+    for (int64_t column = first; column < end; column += LANES) {
+        PairMoments moments = next;
+        pull_group(rows, min64(column + LANES, end - LANES), f);
+        next = pair_moments(rates, f);
+        pull_group(rows, column, f);
+        relax_pairs(two_rates, rates, moments, f);
+        put_group(rows, column, f);
+    }
+}
+
 INLINE void collide_span_as(Operator kind, const Collider *shared, real *const shared_rows[Q], int64_t first,
                             int64_t end) {
     // Local copies, which the compiler knows that no store can change.
@@ -210,6 +227,10 @@ INLINE void collide_span_as(Operator kind, const Collider *shared, real *const s
     real *rows[Q];
     UNROLL
     for (int q = 0; q < Q; q++) rows[q] = shared_rows[q];
+    if (kind != OPERATOR_MOMENTS) {
+        relax_span(kind == OPERATOR_TRT, &collider.pairs, rows, first, end);
+        return;
+    }
     for (int64_t column = first; column < end; column += LANES) {
         Lanes f[Q];
         pull_group(rows, column, f);
@@ -247,7 +268,7 @@ static void collide_row(Pipeline *pipeline, int level, Box reach, int64_t y) {
         put_group(rows, group, f);
         column = group + LANES;
     }
-    collide_span(&model->collider, rows, column, end);
+    if (column < end) collide_span(&model->collider, rows, column, end);
 }
 
 void march_tile(const March *march, Box tile) {
