@@ -112,9 +112,17 @@ bool marches(Tiling tiling) {
 int propose_tilings(const Hardware *hardware, Box owned, Tiling asked, Tiling tilings[MAX_TILINGS]) {
     const GpuInfo *gpu = &hardware->gpu;
     constexpr int SMALL = MARCH_WIDTH - 1;
-    const Tiling likely[] = {{6, SMALL},       {4, SMALL},       {8, SMALL},
-                             {12, SMALL},      {3, SMALL},       {12, MARCH_WIDTH},
-                             {8, MARCH_WIDTH}, {6, MARCH_WIDTH}, {4, MARCH_WIDTH}};
+    const Tiling likely[] = {
+        {6, SMALL},
+        {4, SMALL},
+        {8, SMALL},
+        {3, SMALL},
+        {BEST_DEPTH, MARCH_WIDTH},
+        {BEST_DEPTH == 12 ? 8 : 12, MARCH_WIDTH},
+        {7, MARCH_WIDTH},
+        {6, MARCH_WIDTH},
+        {4, MARCH_WIDTH},
+    };
     int count = 0;
     for (Tiling tiling : likely) {
         if (asked.tile && marches(asked) != marches(tiling)) continue;

@@ -113,6 +113,7 @@ Effort one_step_effort(const GpuLattice *lattice, const Sweep *sweep);
 
 // march.cu: `blocked` for large grids
 constexpr int MARCH_WIDTH = WARP * 16 / sizeof(real);
+constexpr int BEST_DEPTH = sizeof(real) == 4 ? 12 : 8; // on Hopper
 bool march_fits(const GpuInfo *gpu, int depth);
 void sweep_march(GpuLattice *lattice, const Sweep *sweep);
 Effort march_effort(GpuLattice *lattice, const Sweep *sweep);

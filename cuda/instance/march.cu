@@ -4,9 +4,7 @@
 namespace NINEFOLD_INSTANCE {
 namespace {
 
-// The depth at which a large grid runs fastest, and the levels that a warp then keeps. With more of them a
-// row's code outgrows the instruction cache.
-constexpr int BEST_DEPTH = sizeof(real) == 4 ? 12 : 8;
+// The levels that a warp keeps at BEST_DEPTH. With more of them a row's code outgrows the instruction cache.
 constexpr int MOST_LEVELS = sizeof(real) == 4 ? 3 : 4;
 constexpr int64_t LARGE_CELLS = 1 << 23;
 

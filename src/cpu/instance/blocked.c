@@ -148,10 +148,13 @@ static int widest_tile(const Hardware *hardware, int depth) {
 }
 
 int blocked_propose(const Hardware *hardware, Box owned, Tiling asked, Tiling tilings[MAX_TILINGS]) {
-    static const int from_memory[] = {16, 24, 32, 12};
-    static const int from_cache[] = {8, 16, 4, 2};
+    enum { PROPOSALS = 4 };
+    static const int from_cache[PROPOSALS] = {8, 16, 4, 2};
+    static const int small_l2[PROPOSALS] = {16, 24, 32, 12};
+    static const int large_l2[PROPOSALS] = {32, 24, 48, 16};
+    const int *from_memory = hardware->l2_bytes >= 1 << 20 ? large_l2 : small_l2;
     const int *depths = outgrows_cache(hardware, owned) ? from_memory : from_cache;
-    int count = asked.depth ? 1 : COUNT_OF(from_memory);
+    int count = asked.depth ? 1 : PROPOSALS;
     for (int i = 0; i < count; i++) {
         int depth = asked.depth ? asked.depth : depths[i];
         tilings[i] = (Tiling){depth, asked.tile ? asked.tile : widest_tile(hardware, depth)};
