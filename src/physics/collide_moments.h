@@ -91,7 +91,8 @@ typedef struct {
 
 // The strain rate is the non-equilibrium stress over tau, so the eddy viscosity makes a quadratic for tau.
 INLINE Lanes subgrid_omega(const MomentRates *rates, Tensor stress, Lanes inverse_density) {
-    Lanes squares = fused(stress.xx, stress.xx, fused(stress.yy, stress.yy, splat(2) * stress.xy * stress.xy));
+    Lanes squares =
+        fused(stress.xx, stress.xx, fused(stress.yy, stress.yy, splat(2) * stress.xy * stress.xy));
     Lanes eddy = splat(rates->subgrid) * square_root(splat(2) * squares) * inverse_density;
     Lanes tau = splat(rates->tau);
     return splat(2) * reciprocal(tau + square_root(fused(tau, tau, eddy)));

@@ -4,8 +4,7 @@
 
 static double fields_bytes(const Case *setup) {
     const size_t reals = 4; // the density, and three components of velocity
-    return (double)box_cells(case_domain(setup)) *
-           (double)(reals * sizeof(double) + 1);
+    return (double)box_cells(case_domain(setup)) * (double)(reals * sizeof(double) + 1);
 }
 
 static double checkpoint_bytes(const Case *setup) {
