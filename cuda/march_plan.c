@@ -8,10 +8,8 @@ typedef struct {
     int count, capacity;
 } Stretches;
 
-// The time of a row, relative to open terrain, as measured on Hopper.
+// The time of a row, relative to open terrain. Too high costs little; too low leaves the GPU waiting.
 static double row_cost(const MarchRequest *request, Terrain terrain) {
-    if (terrain == TERRAIN_RULES && getenv("NF_ALT")) return atoi(getenv("NF_ALT")) / 10.0;
-    if (terrain == TERRAIN_WALLS && getenv("NF_BLOCKS")) return atoi(getenv("NF_BLOCKS")) / 10.0;
     if (terrain == TERRAIN_RULES) return request->intricate ? 4 : 2;
     return terrain == TERRAIN_WALLS ? 1.4 : 1;
 }

@@ -10,7 +10,6 @@ constexpr int64_t LARGE_CELLS = 1 << 23;
 
 // Many levels a warp save instructions. Few give more warps, and shorter beats, which short tiles need.
 int levels_per_warp(const GpuLattice *lattice, int depth) {
-    if (getenv("NF_LEVELS")) return atoi(getenv("NF_LEVELS"));
     bool large = box_cells(lattice->patch.owned) >= LARGE_CELLS;
     if (large && depth == BEST_DEPTH && lattice->model.collider.kind != OPERATOR_MOMENTS) return MOST_LEVELS;
     return depth % 2 == 0 ? 2 : 1;
@@ -64,7 +63,6 @@ bool same_work(const MarchRequest &request, const Sweep *sweep) {
 }
 
 DevicePlan plan_for(GpuLattice *lattice, const Sweep *sweep) {
-    if (getenv("NF_FRESH")) lattice->plans.clear(), unsetenv("NF_FRESH");
     for (const DevicePlan &known : lattice->plans)
         if (same_work(known.request, sweep)) return known;
 

@@ -64,8 +64,8 @@ __device__ void read_cut_links(const Pass &pass, int64_t cell, Links links, real
 // Enough loads in flight to hide the memory's latency. Only cells at walls feel the limit on registers.
 constexpr int BLOCKS_PER_MULTIPROCESSOR = sizeof(real) == 4 ? 8 : 4;
 
-template <Layout LAYOUT, Move MOVE, int BLOCKS = BLOCKS_PER_MULTIPROCESSOR>
-__global__ void __launch_bounds__(THREADS, BLOCKS)
+template <Layout LAYOUT, Move MOVE>
+__global__ void __launch_bounds__(THREADS, BLOCKS_PER_MULTIPROCESSOR)
     update(const __grid_constant__ Model model, const __grid_constant__ Pass pass) {
     auto locate = [&] {
         return Site{pass.first_x + (int64_t)blockIdx.x * block_columns(LAYOUT) + threadIdx.x,
@@ -104,12 +104,6 @@ void launch(GpuLattice *lattice, Move move, const Pass &pass) {
                 dim3 threads(block_columns(LAYOUT), block_rows(LAYOUT));
                 dim3 blocks(divide_up(pass.box.x1 - pass.first_x, threads.x),
                             divide_up(box_height(pass.box), threads.y));
-                if constexpr (LAYOUT == LAYOUT_SOA)
-                    if (getenv("NF_LEVELS")) {
-                        update<LAYOUT, decltype(chosen)::value, sizeof(real) == 4 ? 6 : 5>
-                            <<<blocks, threads, 0, lattice->updates>>>(lattice->model, pass);
-                        return;
-                    }
                 update<LAYOUT, decltype(chosen)::value>
                     <<<blocks, threads, 0, lattice->updates>>>(lattice->model, pass);
             });
