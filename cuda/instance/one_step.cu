@@ -62,7 +62,7 @@ __device__ void read_cut_links(const Pass &pass, int64_t cell, Links links, real
 }
 
 // Enough loads in flight to hide the memory's latency. Only cells at walls feel the limit on registers.
-constexpr int BLOCKS_PER_MULTIPROCESSOR = sizeof(real) == 4 ? 8 : 4;
+constexpr int BLOCKS_PER_MULTIPROCESSOR = sizeof(real) == 4 ? 5 : 4;
 
 template <Layout LAYOUT, Move MOVE>
 __global__ void __launch_bounds__(THREADS, BLOCKS_PER_MULTIPROCESSOR)

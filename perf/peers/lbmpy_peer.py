@@ -32,8 +32,12 @@ class Peer:
         self.pattern = pattern
         self.on_gpu = setup.backend == "cuda"
         self.target = pystencils.Target.GPU if self.on_gpu else pystencils.Target.CPU
+        self.ghosts = 32 if self.on_gpu else 1  # pystencils does not pad rows on a GPU, so these align them
         self.data = pystencils.create_data_handling(
-            (setup.size, setup.size), periodicity=True, default_target=self.target
+            (setup.size, setup.size),
+            periodicity=True,
+            default_target=self.target,
+            default_ghost_layers=self.ghosts,
         )
         self.source = self._add_field("source", len(STENCIL))
         self.scratch = self._add_field("scratch", len(STENCIL)) if pattern == "pull" else None
@@ -42,13 +46,16 @@ class Peer:
 
     def _add_field(self, name: str, values: int) -> Any:
         dtype = DTYPES[self.setup.precision]
-        return self.data.add_array(name, values_per_cell=values, dtype=dtype, layout="fzyx", alignment=64)
+        return self.data.add_array(
+            name, values_per_cell=values, dtype=dtype, layout="fzyx", alignment=False if self.on_gpu else 64
+        )
 
     def _compile(self, parity: Any) -> Callable[..., None]:
         model = lbmpy.LBMConfig(
             stencil=STENCIL,
             method=lbmpy.Method.SRT,
-            relaxation_rate=self.setup.omega,
+            # A number here makes the code generator spend minutes on simplifying.
+            relaxation_rate=pystencils.TypedSymbol("omega", DTYPES[self.setup.precision]),
             compressible=True,
             streaming_pattern=self.pattern,
             timestep=parity,
@@ -64,6 +71,7 @@ class Peer:
     def _tuning(self) -> Any:
         dtype = DTYPES[self.setup.precision]
         options: dict[str, Any] = {"target": self.target, "data_type": dtype, "default_number_float": dtype}
+        options["ghost_layers"] = self.ghosts
         if self.on_gpu:
             options["gpu_indexing_params"] = {"block_size": (128, 1, 1)}
         else:
@@ -101,7 +109,7 @@ class Peer:
             self._finish()
             start = time.perf_counter()
             for kernel, arguments in schedule * rounds:
-                kernel(**arguments)
+                kernel(omega=self.setup.omega, **arguments)
             self._finish()
             elapsed = time.perf_counter() - start
             if elapsed >= seconds and rounds > 1:
@@ -119,7 +127,7 @@ class Peer:
         wrap = self.data.synchronization_function("source")
         for _ in range(steps):
             wrap()
-            self.data.run_kernel(self.kernels[0])
+            self.data.run_kernel(self.kernels[0], omega=self.setup.omega)
             self.data.swap("source", "scratch")
         self.data.run_kernel(pystencils.create_kernel(macroscopic_values_getter(*moments)).compile())
         return arrays["rho"][1:-1, 1:-1].T, arrays["u"][1:-1, 1:-1].transpose(1, 0, 2)

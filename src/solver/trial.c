@@ -9,7 +9,7 @@ static int64_t trial_updates(const Variant *variant) {
     return variant->backend == BACKEND_CUDA ? 200000000 : (int64_t)variant->threads * 2000000;
 }
 
-enum { TRIAL_REPEATS = 2 };
+enum { TRIAL_REPEATS = 3 };
 
 static int64_t trial_steps(const Solver *solver, Tiling tiling) {
     int64_t cells_per_rank = divide_up(solver->setup->nx * solver->setup->ny, solver->world->size);
@@ -25,7 +25,8 @@ static bool trial_pays(const Solver *solver) {
     return solver->plan.tiling_count > 1 && 5 * steps <= solver->setup->steps;
 }
 
-// The first repeat also pays for planning the tiles, so the best one counts.
+// The first repeats also pay for the pattern's opening move and for planning the tiles, so the best one
+// counts.
 static Status time_step(Solver *solver, Tiling tiling, double *seconds, Error *error) {
     TRY(solver_use_tiling(solver, tiling, error));
     int64_t steps = trial_steps(solver, tiling);
