@@ -70,17 +70,28 @@ static void make_next_move(Solver *solver, int64_t steps_left) {
     solver->ghosts_fresh = false;
 }
 
-Status solver_advance(Solver *solver, int64_t steps, Error *error) {
+void solver_make_readable(Solver *solver) {
+    if (solver->storage.form != FORM_ARRIVED) refresh_ghosts(solver);
+}
+
+static Status advance(Solver *solver, int64_t steps, bool will_be_read, Error *error) {
     double start = clock_seconds();
     int64_t end = solver->step + steps;
     solver->halo.exposed_seconds = 0;
     while (solver->step < end) make_next_move(solver, end - solver->step);
-    // Reading the canonical state from the other forms looks into the ghost cells.
-    if (solver->storage.form != FORM_ARRIVED) refresh_ghosts(solver);
+    if (will_be_read) solver_make_readable(solver);
     Status status = solver_check(solver, error);
     solver->time.halo += solver->halo.exposed_seconds;
     solver->time.kernel += clock_seconds() - start - solver->halo.exposed_seconds;
     return world_agree(solver->world, status, error);
+}
+
+Status solver_advance(Solver *solver, int64_t steps, Error *error) {
+    return advance(solver, steps, true, error);
+}
+
+Status solver_advance_unread(Solver *solver, int64_t steps, Error *error) {
+    return advance(solver, steps, false, error);
 }
 
 Workload solver_workload(const Solver *solver) {

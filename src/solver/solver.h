@@ -23,6 +23,10 @@ int64_t solver_step(const Solver *solver);
 // Collective. Returns once the device has finished. Multiples of the depth are the fastest.
 Status solver_advance(Solver *solver, int64_t steps, Error *error);
 
+// The same, for a caller that will not read the state before its next solver_advance() or solver_survey().
+// That spares an exchange which no work could hide.
+Status solver_advance_unread(Solver *solver, int64_t steps, Error *error);
+
 // This rank's seconds inside solver_advance() so far. `halo` is the exchange that no work hid.
 typedef struct {
     double kernel, halo;

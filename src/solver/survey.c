@@ -34,6 +34,7 @@ Status solver_survey(Solver *solver, unsigned parts, Survey *survey, Error *erro
         .residual = (parts & SURVEY_RESIDUAL) && setup->converge > 0,
     };
     Tally tally = tally_empty();
+    solver_make_readable(solver);
     solver->backend->tally(solver->lattice, solver->storage, asked, &tally);
     TRY(world_agree(solver->world, solver_check(solver, error), error));
     merge_over_ranks(solver->world, &tally);

@@ -33,7 +33,7 @@ static Status time_step(Solver *solver, Tiling tiling, double *seconds, Error *e
     *seconds = INFINITY;
     for (int repeat = 0; repeat < TRIAL_REPEATS; repeat++) {
         double start = clock_seconds();
-        TRY(solver_advance(solver, steps, error));
+        TRY(solver_advance_unread(solver, steps, error));
         *seconds = fmin(*seconds, world_max(solver->world, clock_seconds() - start) / (double)steps);
     }
     return STATUS_OK;

@@ -47,9 +47,10 @@ static Status begin(Simulation *run, Error *error) {
 
 static Status advance(Simulation *run, Error *error) {
     int64_t step = solver_step(run->solver);
-    int64_t steps = min64(run->pace.chunk, agenda_next_step(run->setup, step) - step);
+    int64_t until_due = agenda_next_step(run->setup, step) - step;
+    int64_t steps = min64(run->pace.chunk, until_due);
     stopwatch_enter(&run->stopwatch, PHASE_MONITOR);
-    TRY(solver_advance(run->solver, steps, error));
+    TRY((steps == until_due ? solver_advance : solver_advance_unread)(run->solver, steps, error));
     pace_note_stepping(&run->pace, steps, stopwatch_enter(&run->stopwatch, PHASE_MONITOR));
     stopwatch_set_stepping(&run->stopwatch, solver_stepping_time(run->solver));
 
