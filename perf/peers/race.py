@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -11,6 +12,9 @@ from pathlib import Path
 from typing import Any
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+
+# Loading an OpenMP kernel pins this thread to one core, and a child would inherit that.
+ALL_CORES = os.sched_getaffinity(0)
 
 try:
     import h5py
@@ -45,7 +49,8 @@ class Result:
 
 
 def run_ninefold(options: argparse.Namespace, case: str, size: int, steps: int, *more: str) -> Any:
-    command = [options.ninefold, "run", REPOSITORY / "inputs" / f"bench_{case}.ini", "--json"]
+    command = ["taskset", "--cpu-list", ",".join(map(str, ALL_CORES))]
+    command += [options.ninefold, "run", REPOSITORY / "inputs" / f"bench_{case}.ini", "--json"]
     command += ["--backend", options.backend, "--size", f"{size}x{size}", "--steps", str(steps)]
     command += ["--set", f"fluid.omega={OMEGA}", *more]
     finished = subprocess.run(command, capture_output=True, text=True, check=False)
