@@ -79,8 +79,7 @@ static void post_messages(Halo *halo) {
     }
 }
 
-void halo_poll(void *context) {
-    Halo *halo = context;
+static void make_progress(Halo *halo) {
     if (halo->progress == HALO_PACKING && halo->backend->packed(halo->lattice)) {
         post_messages(halo);
         halo->progress = HALO_TRAVELLING;
@@ -90,6 +89,15 @@ void halo_poll(void *context) {
         MPI_Testall(2 * halo->map.neighbour_count, halo->requests, &done, MPI_STATUSES_IGNORE);
         if (done) halo->progress = HALO_ARRIVED;
     }
+}
+
+// A look at a network can cost a system call, so a sweep's many offers are not all taken.
+void halo_poll(void *context) {
+    const double pause_seconds = 200e-6;
+    Halo *halo = context;
+    if (halo->progress == HALO_ARRIVED || clock_seconds() < halo->next_poll) return;
+    make_progress(halo);
+    halo->next_poll = clock_seconds() + pause_seconds;
 }
 
 // Charges the time since `*since` to the exchange, unless the back end spent it on updates.
@@ -106,7 +114,7 @@ void halo_begin(Halo *halo, int grid) {
     halo->grid = grid;
     halo->backend->pack(halo->lattice, grid);
     halo->progress = HALO_PACKING;
-    halo_poll(halo);
+    make_progress(halo);
     charge(halo, &since);
 }
 
@@ -114,7 +122,7 @@ void halo_finish(Halo *halo) {
     if (!halo_has_messages(halo)) return;
     double since = clock_seconds();
     while (halo->progress != HALO_ARRIVED) {
-        halo_poll(halo);
+        make_progress(halo);
         charge(halo, &since);
     }
     halo->backend->unpack(halo->lattice, halo->grid);

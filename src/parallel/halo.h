@@ -15,6 +15,7 @@ typedef struct {
     MPI_Request *requests;
     int grid;
     enum { HALO_PACKING, HALO_TRAVELLING, HALO_ARRIVED } progress;
+    double next_poll;       // on the clock
     double exposed_seconds; // spent on messages while no update ran
 } Halo;
 
