@@ -27,8 +27,7 @@ static double attribute(cudaDeviceAttr which, int index) {
 Status gpu_select(int node_rank, GpuInfo *info, Error *error) {
     const char *reason = "none was found";
     int count = gpu_count(&reason);
-    if (count == 0)
-        return fail(error, STATUS_SYSTEM, "--backend cuda needs a GPU, and none can be used: %s", reason);
+    if (count == 0) return fail(error, STATUS_SYSTEM, "no GPU can be used for --backend cuda: %s", reason);
 
     int index = node_rank % count;
     cudaDeviceProp card;
