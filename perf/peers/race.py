@@ -49,7 +49,7 @@ class Result:
 
 
 def run_ninefold(options: argparse.Namespace, case: str, size: int, steps: int, *more: str) -> Any:
-    command = ["taskset", "--cpu-list", ",".join(map(str, ALL_CORES))]
+    command: list[str | Path] = ["taskset", "--cpu-list", ",".join(map(str, ALL_CORES))]
     command += [options.ninefold, "run", REPOSITORY / "inputs" / f"bench_{case}.ini", "--json"]
     command += ["--backend", options.backend, "--size", f"{size}x{size}", "--steps", str(steps)]
     command += ["--set", f"fluid.omega={OMEGA}", *more]
