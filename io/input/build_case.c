@@ -214,7 +214,10 @@ static void build_initial(Document *document, Case *setup) {
         !section_entry(section, "amplitude"))
         initial->amplitude = DEFAULT_AMPLITUDE;
     const Entry *file = values_get(section, "file");
-    if (file) initial->file = path_of_entry(document, file);
+    if (!file) return;
+    // A stored case is past its start, so its file is only compared by name, and never looked for.
+    initial->file = document->stored ? mistake_if_null(&document->mistakes, strdup(file->text))
+                                     : path_of_entry(document, file);
 }
 
 static void build_run(Document *document, Case *setup) {

@@ -23,8 +23,9 @@ static const char built_in_cavity[] = "[grid]\n nx = 192\n ny = 192\n"
 // Where a case comes from.
 typedef struct {
     Bytes bytes;
-    const char *label; // for messages
-    const char *path;  // gives the case its name, and its paths their start
+    const char *label;     // for messages
+    const char *file_name; // gives the case its name
+    const char *folder;    // gives its paths their start: NULL, empty, or ending with a slash
     const CaseSource *stored;
 } Input;
 
@@ -35,6 +36,7 @@ void case_source_free(CaseSource *source) {
     }
     free(source->blobs);
     free(source->text);
+    free(source->folder);
     *source = (CaseSource){0};
 }
 
@@ -57,16 +59,13 @@ static void open_required_sections(Document *document) {
 }
 
 static void read_document(const Input *input, char *text, Overrides overrides, Document *document) {
-    const char *slash = strrchr(input->path, '/');
-    const char *file_name = slash ? slash + 1 : input->path;
-    document->folder =
-        mistake_if_null(&document->mistakes, strndup(input->path, (size_t)(file_name - input->path)));
+    document->folder = input->folder ? input->folder : "";
     document->stored = input->stored != NULL;
     ini_text_read(text, document);
     if (input->stored) shapes_attach(input->stored, document);
     open_required_sections(document);
     overrides_apply(overrides, document);
-    name_after_file(document, file_name);
+    name_after_file(document, input->file_name);
     values_check(document);
 }
 
@@ -74,7 +73,9 @@ static void build(Document *document, Case *setup, CaseSource *source) {
     shapes_load(document, setup);
     if (source) shapes_store(document, setup, source);
     build_case(document, setup);
-    if (source) source->text = mistake_if_null(&document->mistakes, ini_text_write(document));
+    if (!source) return;
+    source->text = mistake_if_null(&document->mistakes, ini_text_write(document));
+    source->folder = mistake_if_null(&document->mistakes, strdup(document->folder));
 }
 
 static Status load(const Input *input, Overrides overrides, Case *setup, CaseSource *source, Error *error) {
@@ -99,26 +100,31 @@ static Bytes bytes_of(const char *text) {
 
 Status case_read(const char *path, Overrides overrides, Case *setup, CaseSource *source, Error *error) {
     if (!path) {
-        Input input = {bytes_of(built_in_cavity), .label = "the built-in cavity", .path = "cavity"};
+        Input input = {bytes_of(built_in_cavity), .label = "the built-in cavity", .file_name = "cavity"};
         return load(&input, overrides, setup, source, error);
     }
     *setup = (Case){0};
     if (source) *source = (CaseSource){0};
-    Input input = {.label = path, .path = path};
-    TRY(bytes_read(path, MAX_CASE_FILE_MIB, &input.bytes, error));
-    Status status = load(&input, overrides, setup, source, error);
+    const char *slash = strrchr(path, '/');
+    const char *file_name = slash ? slash + 1 : path;
+    char *folder = strndup(path, (size_t)(file_name - path));
+    if (!folder) return fail_no_memory(error, path);
+    Input input = {.label = path, .file_name = file_name, .folder = folder};
+    Status status = bytes_read(path, MAX_CASE_FILE_MIB, &input.bytes, error);
+    if (status == STATUS_OK) status = load(&input, overrides, setup, source, error);
     free(input.bytes.data);
+    free(folder);
     return status;
 }
 
 Status case_parse(const char *text, Overrides overrides, Case *setup, CaseSource *source, Error *error) {
-    Input input = {bytes_of(text), .label = "case", .path = "case"};
+    Input input = {bytes_of(text), .label = "case", .file_name = "case"};
     return load(&input, overrides, setup, source, error);
 }
 
 Status case_rebuild(const CaseSource *stored, Overrides overrides, Case *setup, CaseSource *source,
                     Error *error) {
-    Input input = {bytes_of(stored->text), .label = "the checkpoint's case", .path = "case",
-                   .stored = stored};
+    Input input = {bytes_of(stored->text), .label = "the checkpoint's case", .file_name = "case",
+                   .folder = stored->folder, .stored = stored};
     return load(&input, overrides, setup, source, error);
 }

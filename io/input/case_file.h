@@ -32,9 +32,9 @@ typedef struct {
     char *text;  // INI, with the overrides applied
     Blob *blobs; // the masks and polygons that the text refers to
     int blob_count;
+    char *folder; // what its paths start from. A checkpoint does not keep it: NULL is the working directory
 } CaseSource;
 
-// Frees the text, the blobs, and each blob's name and bytes.
 void case_source_free(CaseSource *source);
 
 // The three functions below report all mistakes at once, one a line, and then leave nothing to free.
@@ -46,6 +46,7 @@ Status case_read(const char *path, Overrides overrides, Case *setup, CaseSource 
 // Reads INI text. Paths in it are relative to the working directory.
 Status case_parse(const char *text, Overrides overrides, Case *setup, CaseSource *source, Error *error);
 
+// Reads a file only where an override gives an obstacle another shape than the stored one.
 Status case_rebuild(const CaseSource *stored, Overrides overrides, Case *setup, CaseSource *source,
                     Error *error);
 

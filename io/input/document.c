@@ -17,7 +17,6 @@ static void section_free(void *pointer) {
 
 void document_free(Document *document) {
     tdestroy(document->index, section_free);
-    free(document->folder);
 }
 
 static int compare_sections(const void *left, const void *right) {

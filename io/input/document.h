@@ -33,9 +33,9 @@ typedef struct Section {
 typedef struct {
     Section *first, *last;
     int counts[SECTION_KIND_COUNT];
-    void *index;  // a tsearch() tree of the sections
-    char *folder; // what paths are relative to: empty, or ending with a slash
-    bool stored;  // comes from a checkpoint
+    void *index;        // a tsearch() tree of the sections
+    const char *folder; // what paths are relative to: empty, or ending with a slash
+    bool stored;        // comes from a checkpoint
     Mistakes mistakes;
 } Document;
 

@@ -103,9 +103,11 @@ static Status compare_cases(const Case *stored, const Case *given, Error *error)
 
 Status case_require_same_physics(const CaseSource *stored, Overrides overrides, const CaseSource *given,
                                  Error *error) {
+    CaseSource beside_given = *stored; // so that an override finds the same file for both
+    beside_given.folder = given->folder;
     Case before = {0};
     Case after = {0};
-    Status status = case_rebuild(stored, overrides, &before, NULL, error);
+    Status status = case_rebuild(&beside_given, overrides, &before, NULL, error);
     if (status == STATUS_OK) status = case_rebuild(given, (Overrides){0}, &after, NULL, error);
     if (status == STATUS_OK) status = compare_cases(&before, &after, error);
     case_free(&before);

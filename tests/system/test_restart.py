@@ -95,6 +95,33 @@ def test_other_physics_is_refused_by_name_unless_it_is_set():
     assert hash_of("resume", "out", *CPU, "--steps", 60, "--set", "fluid.viscosity=0.06") != unchanged
 
 
+@pytest.mark.parametrize("change", ["file=other.txt", "solid=light"])
+def test_a_shape_that_is_set_on_resuming_is_found_beside_the_case_file(change):
+    rock = {"obstacle.rock": {"shape": "image", "file": "rock.txt"}, "output": {"checkpoint_every": 10}}
+    Path("cases").mkdir()
+    case = write_case("cases/case.ini", cavity(steps=10) | rock)
+    Path("cases/rock.txt").write_text("0 0\n0 1\n")
+    Path("cases/other.txt").write_text("1 1\n1 0\n")
+    run("run", case, *CPU, "--output", "out")
+
+    resume = ("run", case, *CPU, "--output", "out", "--resume", "--set", f"obstacle.rock.{change}")
+    assert run_json(*resume, "--steps", 20)["porosity"] == 0.25
+    for decoy in ("rock.txt", "other.txt"):
+        Path(decoy).write_text("0 1\n0 1\n")
+    run("resume", checkpoint("out", 10), *CPU)
+    assert run_json(*resume, "--steps", 20)["porosity"] == 0.25
+
+
+def test_an_initial_file_from_the_working_directory_does_not_break_a_chain():
+    Path("cases").mkdir()
+    case = write_case("cases/case.ini", cavity(steps=10) | {"output": {"checkpoint_every": 10}})
+    run("run", case, *CPU, "--output", "first")
+    start = ("--set", "initial.type=file", "--set", "initial.file=first/fields_000000010.h5")
+    for steps in (10, 20):
+        link = run_json("run", case, *CPU, *start, "--output", "out", "--resume", "--steps", steps)
+        assert link["steps_run"] == 10
+
+
 def cut_in_half(path):
     os.truncate(path, path.stat().st_size // 2)
 
