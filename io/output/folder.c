@@ -101,7 +101,8 @@ static Status remove_any(const char *path, OwnFile file, int64_t step, Error *er
 static Status undo_if_later(const char *path, OwnFile file, int64_t step, Error *error) {
     if (file.step <= step) return STATUS_OK;
     switch (file.kind) {
-    case OWN_CHECKPOINT: return own_file_rename(path, file, OWN_SKIPPED_CHECKPOINT, error);
+    case OWN_CHECKPOINT:
+        return own_file_rename(path, file, (OwnFile){OWN_SKIPPED_CHECKPOINT, file.step}, error);
     case OWN_FIELDS:
     case OWN_SPEED_FRAME:
     case OWN_VORTICITY_FRAME: return own_file_remove(path, file, error);

@@ -32,16 +32,18 @@ static int64_t step_of_json_line(const char *line) {
     return step;
 }
 
-// The rows up to `step` stay, under a name that holds the last one's step.
+// The rows up to `step` stay, under a name that holds the last one's step. Where an earlier restart from
+// that step has taken the name, they get the next free number.
 static Status retire_monitor(const char *folder, const char *path, const char *header, int64_t step,
                              Error *error) {
     StepLog old;
     Status status = step_log_open(&old, path, header, step_of_row, step, error);
     if (old.descriptor >= 0) close(old.descriptor);
     TRY(status);
-    OwnFile file = {OWN_MONITOR, old.last_step};
-    if (old.last_step < 0) return own_file_remove(folder, file, error);
-    return own_file_rename(folder, file, OWN_EARLIER_MONITOR, error);
+    OwnFile current = {OWN_MONITOR, 0}, retired = {OWN_EARLIER_MONITOR, old.last_step};
+    if (old.last_step < 0) return own_file_remove(folder, current, error);
+    while (access(own_file_path(folder, retired.kind, retired.step).text, F_OK) == 0) retired.step++;
+    return own_file_rename(folder, current, retired, error);
 }
 
 static Status open_monitor(Logs *logs, const char *folder, const char *header, int64_t step, Error *error) {

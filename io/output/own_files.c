@@ -88,9 +88,9 @@ Status own_file_remove(const char *folder, OwnFile file, Error *error) {
     return fail(error, STATUS_SYSTEM, "cannot remove %s: %s", path.text, strerror(errno));
 }
 
-Status own_file_rename(const char *folder, OwnFile file, OwnKind new_kind, Error *error) {
+Status own_file_rename(const char *folder, OwnFile file, OwnFile renamed, Error *error) {
     Path from = own_file_path(folder, file.kind, file.step);
-    Path to = own_file_path(folder, new_kind, file.step);
+    Path to = own_file_path(folder, renamed.kind, renamed.step);
     if (rename(from.text, to.text) == 0) return STATUS_OK;
     return fail(error, STATUS_SYSTEM, "cannot rename %s: %s", from.text, strerror(errno));
 }

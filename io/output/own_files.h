@@ -40,4 +40,4 @@ Status own_files_list(const char *folder, OwnFiles *list, Error *error);
 Status own_files_of_kind(const char *folder, OwnKind kind, OwnFiles *list, Error *error);
 
 Status own_file_remove(const char *folder, OwnFile file, Error *error);
-Status own_file_rename(const char *folder, OwnFile file, OwnKind new_kind, Error *error);
+Status own_file_rename(const char *folder, OwnFile file, OwnFile renamed, Error *error);

@@ -84,6 +84,17 @@ static void new_columns_start_a_new_file_and_their_names_stay_text(void **world)
     folder_close(&folder);
 }
 
+static void columns_that_change_twice_at_one_step_lose_no_rows(void **world) {
+    const char *const columns[] = {"mass", "residual"}, *const others[] = {"mass", "drag"};
+    Folder folder = fresh_folder(*world, "twice");
+    log_steps(&folder, columns, 0, 1);
+    log_steps(&folder, others, 1, 1);
+    log_steps(&folder, columns, 1, 1);
+    assert_file_holds(*world, "twice/monitor_000000001.csv", "step,mass,residual\n0,0.1,\n1,0.1,\n");
+    assert_file_holds(*world, "twice/monitor_000000002.csv", "step,mass,drag\n1,1.1,\n");
+    folder_close(&folder);
+}
+
 // Of the decoded picture, in grey. The caller frees the result.
 static uint8_t *draw(const World *world, int64_t nx, int64_t ny, png_image *image) {
     Folder folder = fresh_folder(world, "picture");
@@ -120,6 +131,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(fields_return_to_their_cells_in_lattice_and_physical_units),
         cmocka_unit_test(logs_go_on_with_no_gap_repeat_or_half_line),
         cmocka_unit_test(new_columns_start_a_new_file_and_their_names_stay_text),
+        cmocka_unit_test(columns_that_change_twice_at_one_step_lose_no_rows),
         cmocka_unit_test(pictures_have_a_sensible_size_and_faster_is_lighter),
     };
     output_start();
