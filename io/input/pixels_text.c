@@ -61,13 +61,21 @@ static bool read_row(Grid *grid) {
     return true;
 }
 
+// Columns that are empty throughout are a spreadsheet's margin, but other empty cells would shift their row.
 static void read_grid(Grid *grid, Pixels *pixels) {
+    uint64_t first_gaps = 0;
     while (!grid->stopped && rows_next(&grid->rows)) {
         int64_t start = grid->count;
         if (!read_row(grid) || grid->stopped) continue;
         int64_t width = grid->count - start;
-        if (pixels->height++ == 0) pixels->width = width;
-        if (width != pixels->width)
+        if (pixels->height++ == 0) {
+            pixels->width = width;
+            first_gaps = grid->rows.gaps;
+        }
+        if (grid->rows.gaps != first_gaps)
+            mistake(&grid->rows.mistakes, grid->rows.origin,
+                    "this row or the first has an empty cell; write a number in each");
+        else if (width != pixels->width)
             mistake(&grid->rows.mistakes, grid->rows.origin,
                     "this row has %" PRId64 " cells, but the first has %" PRId64, width, pixels->width);
     }

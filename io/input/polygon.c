@@ -8,9 +8,7 @@
 #include "io/input/input_limits.h"
 #include "io/input/rows.h"
 
-enum { FEWEST_POINTS = 3 };
-
-enum { MOST_COLUMNS = 32 };
+enum { FEWEST_POINTS = 3, MOST_COLUMNS = 32 };
 
 typedef struct {
     int count, x, y;
@@ -30,17 +28,29 @@ static Columns columns_named_in(char *title) {
     return named.x >= 0 && named.y >= 0 ? named : plain_columns;
 }
 
-static bool read_point(Rows *rows, Columns named, Point *point) {
+// A title such as "x y coordinates" names more columns than there are, which the first point shows.
+static Columns columns_in_use(Columns named, int first_count) {
+    if (first_count != plain_columns.count) return named;
+    bool names_the_two = max64(named.x, named.y) < first_count;
+    return names_the_two ? (Columns){first_count, named.x, named.y} : plain_columns;
+}
+
+static bool read_point(Rows *rows, bool is_first, Columns *columns, Point *point) {
     const char *fields[MOST_COLUMNS];
     int count = 0;
     for (const char *field = rows_field(&rows->fields); field; field = rows_field(&rows->fields))
         fields[count++ % MOST_COLUMNS] = field;
-    Columns columns = count == named.count ? named : plain_columns;
-    if (count == columns.count)
-        return rows_number(rows, fields[columns.x], &point->x) &&
-               rows_number(rows, fields[columns.y], &point->y);
-    mistake(&rows->mistakes, rows->origin, "a point is two numbers, x and y, but this line has %d%s", count,
-            count > 2 ? "; write decimals with a point, and name any further columns in a heading" : "");
+    if (is_first) *columns = columns_in_use(*columns, count);
+    if (count == columns->count)
+        return rows_number(rows, fields[columns->x], &point->x) &&
+               rows_number(rows, fields[columns->y], &point->y);
+    if (columns->count > plain_columns.count)
+        mistake(&rows->mistakes, rows->origin, "the heading names %d columns, but this line fills %d",
+                columns->count, count);
+    else
+        mistake(&rows->mistakes, rows->origin, "a point is two numbers, x and y, but this line has %d%s",
+                count,
+                count > 2 ? "; write decimals with a point, and name any further columns in a heading" : "");
     return false;
 }
 
@@ -65,7 +75,7 @@ static void read_points(Rows *rows, Polygon *polygon) {
             if (!mistake_if_null(&rows->mistakes, grown)) return;
             polygon->points = grown;
         }
-        polygon->count += read_point(rows, columns, &polygon->points[polygon->count]);
+        polygon->count += read_point(rows, polygon->count == 0, &columns, &polygon->points[polygon->count]);
     }
 }
 

@@ -45,11 +45,25 @@ static void cut_comment(char *line) {
     if (!is_error && strncmp(hash, "#N/A", strlen("#N/A")) != 0) *hash = '\0';
 }
 
+static uint64_t gaps_in(const char *line) {
+    uint64_t gaps = 0, pending = 0;
+    for (uint64_t column = 1;; column++) {
+        size_t length = strcspn(line, ",;");
+        if (strspn(line, " \t\"'") >= length)
+            pending += mix64(column);
+        else
+            gaps = pending;
+        if (!line[length]) return gaps;
+        line += length + 1;
+    }
+}
+
 bool rows_next(Rows *rows) {
     while (rows->rest) {
         char *line = strsep(&rows->rest, "\n");
         rows->origin.line++;
         cut_comment(line);
+        rows->gaps = gaps_in(line);
         line += strspn(line, separators);
         if (!*line) continue;
         if (!rows->past_titles && is_title(line)) {

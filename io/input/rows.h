@@ -8,6 +8,7 @@ typedef struct {
     char *rest;
     char *fields;     // what is left of the current row
     char *last_title; // may name the columns
+    uint64_t gaps;    // a hash of the columns that the row leaves empty before its last field
     Origin origin;
     bool past_titles;
     Mistakes mistakes;

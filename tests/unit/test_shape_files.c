@@ -21,6 +21,7 @@ static void every_spelling_of_a_mask_gives_the_same_pixels(void **state) {
     const Bytes spellings[] = {
         BYTES("1 1 0\n1 0 0"),
         BYTES("110\r100\r"),
+        BYTES(",,1,1,0\n,,1,0,0,\n"),
         BYTES("\xef\xbb\xbfRock 12\r\n\r\n1,1,0,\r\n,,,\r\n1,0,0,\r\n"),
         BYTES("sep=;\n\"1\";\"1\";\"0\"\n1;0;0 # the floor\n"),
         BYTES("1.0e+00\t1.0e+00\t0.0e+00\n1.0e+00\t0.0e+00\t0.0e+00\n"),
@@ -48,6 +49,7 @@ static void a_wrong_mask_is_refused_with_its_line(void **state) {
     const Refusal refusals[] = {
         {BYTES("1 1 0\n\n1 0\n"), "mask:3: this row has 2 cells, but the first has 3"},
         {BYTES("x 1 0\n1 0 2\n"), "mask:1: 'x' is not a number\nmask:2: '2' is not 0 or 1"},
+        {BYTES(",1,,\n,,1,\n"), "mask:2: this row or the first has an empty cell"},
         {BYTES("nan nan\n1 0\n"), "mask:1: 'nan' is not a finite number"},
         {BYTES(""), "no row of 0 and 1"},
         {BYTES("\xff\xd8\xff\xe0\0\x10JFIF"), "is not PNG, PGM, PBM, TIFF, HDF5 or a text grid"},
@@ -71,6 +73,8 @@ static void every_spelling_of_an_airfoil_gives_the_same_points(void **state) {
         BYTES("20-32C AIRFOIL\r\nx;y\r\n1;0\r\n\r\n5e-1;1e-1\r\n0;0\r\n0;0\r\n0.5;\u22120.1\r\n"),
         BYTES("0020\n1, 0\n.5, .1\n0, 0\n.5,\t-.1\n"),
         BYTES("id,y,x,note\n1,0,1,tail\n2,.1,.5,top\n3,0,0,nose\n4,-.1,.5,bottom\n"),
+        BYTES("y,x,note\n0,1,\n.1,.5,\n0,0,\n-.1,.5,\n"),
+        BYTES("The x y pairs\n1 0\n.5 .1\n0 0\n.5 -.1\n"),
         BYTES("LEDNICER\n 3.  3.\n\n0 0\n.5 .1\n1 0\n\n0 0\n.5 -.1\n1 0\n"),
     };
     for (int i = 0; i < COUNT_OF(spellings); i++) {
@@ -102,6 +106,7 @@ static void a_wrong_polygon_is_refused_with_its_line(void **state) {
         {BYTES("1 0x\n0 0\n1\n"), "wing:1: '0x' is not a number\nwing:3: a point is two numbers"},
         {BYTES("x,y\nn/a,0\n#DIV/0!,1\n"),
          "wing:2: 'n/a' is not a number\nwing:3: '#DIV/0!' is not a number"},
+        {BYTES("id,x,y\n1,0,0\n2,,5\n3,5,5\n"), "wing:3: the heading names 3 columns, but this line fills 2"},
         {BYTES("0 0\n1 1\n0 0\n"), "at least 3 points"},
         {BYTES("4. 3.\n0 0\n.5 .1\n1 0\n0 0\n.5 -.1\n1 0\n"),
          "counts of a Lednicer file, but 6 points follow"},
