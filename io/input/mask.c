@@ -11,18 +11,6 @@
 #include "io/input/input_limits.h"
 #include "io/input/pixels.h"
 
-Status pixels_allocate(Pixels *pixels, int64_t width, int64_t height, const char *path, Error *error) {
-    if (width < 1 || height < 1) return fail(error, STATUS_BAD_INPUT, "%s has no pixels", path);
-    if (width > MAX_IMAGE_PIXELS / height)
-        return fail(error, STATUS_BAD_INPUT,
-                    "%s has %" PRId64 " x %" PRId64 " pixels, more than the limit of %d; scale it down", path,
-                    width, height, MAX_IMAGE_PIXELS);
-    pixels->width = width;
-    pixels->height = height;
-    pixels->levels = calloc((size_t)(width * height), sizeof(float));
-    return pixels->levels ? STATUS_OK : fail_no_memory(error, path);
-}
-
 // Half the format's range. An image that lies wholly below that, such as labels or a 12-bit scan in a 16-bit
 // file, is split halfway between its own extremes, as a viewer would show it.
 static float threshold_of(const Pixels *pixels) {

@@ -7,7 +7,7 @@
 #include "app/compare_report.h"
 #include "app/environment.h"
 #include "app/launch.h"
-#include "app/run/options.h"
+#include "app/run_options.h"
 #include "app/signals.h"
 #include "base/clock.h"
 #include "io/output/logs.h"

@@ -1,9 +1,8 @@
 #include "app/launch.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
-
-#include <math.h>
 
 #include "io/output/fields.h"
 #include "parallel/placement.h"

@@ -1,7 +1,7 @@
 // From a case to a solver that is ready to step. Every function but the last is collective.
 #pragma once
 
-#include "app/run/options.h"
+#include "app/run_options.h"
 #include "io/output/state_access.h"
 #include "perf/roofline.h"
 

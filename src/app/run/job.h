@@ -1,7 +1,7 @@
 // What a run is to do, and where. Putting a job together changes no result on the disk.
 #pragma once
 
-#include "app/run/options.h"
+#include "app/run_options.h"
 #include "app/session.h"
 #include "io/output/checkpoint.h"
 #include "solver/plan.h"

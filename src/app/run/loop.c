@@ -2,7 +2,7 @@
 
 #include "app/run/files.h"
 #include "app/run/progress.h"
-#include "app/run/sizes.h"
+#include "app/sizes.h"
 
 static bool has_converged(const Simulation *run, int64_t step) {
     return run->setup->converge > 0 && step % RESIDUAL_INTERVAL == 0 &&

@@ -1,4 +1,4 @@
-// The options of `run` and `resume` that are no part of the case.
+// The options of `run` that are no part of the case. `resume` and `check` take them too, and `compare` some.
 #pragma once
 
 #include "app/options.h"

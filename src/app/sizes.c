@@ -1,4 +1,4 @@
-#include "app/run/sizes.h"
+#include "app/sizes.h"
 
 #include "physics/lattice.h"
 

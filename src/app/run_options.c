@@ -1,4 +1,4 @@
-#include "app/run/options.h"
+#include "app/run_options.h"
 
 #include <math.h>
 #include <stdlib.h>
