@@ -11,6 +11,7 @@
 #include "app/signals.h"
 #include "base/clock.h"
 #include "io/output/logs.h"
+#include "io/output/own_files.h"
 #include "parallel/placement.h"
 #include "perf/compare/baseline.h"
 #include "perf/compare/fairness.h"
@@ -214,7 +215,7 @@ static Status compare(Comparison *comparison, Error *error) {
     TRY(save(comparison, error));
     if (comparison->options.writes_files)
         session_print(session, "\nResults: %s\n",
-                      path_join(comparison->folder.path.text, "summary.json").text);
+                      own_file_path(comparison->folder.path.text, OWN_SUMMARY, 0).text);
     *error = verdict;
     return verdict.status;
 }

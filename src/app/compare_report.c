@@ -21,18 +21,12 @@ static void print_fixed(const Session *session) {
 }
 
 static Phrase interval_phrase(Estimate estimate) {
-    Phrase phrase = {"n/a"};
-    if (!isnan(estimate.low))
-        snprintf(phrase.text, sizeof phrase.text, "%.20s to %.20s", format_figure(estimate.low).text,
-                 format_figure(estimate.high).text);
-    return phrase;
+    if (isnan(estimate.low)) return (Phrase){"n/a"};
+    return phrase_of("%s to %s", format_figure(estimate.low).text, format_figure(estimate.high).text);
 }
 
 static Phrase roof_phrase(const Roofline *roofline) {
-    Phrase phrase = {"n/a"};
-    if (roofline->bound != BOUND_UNKNOWN)
-        snprintf(phrase.text, sizeof phrase.text, "%.0f%%", 100 * roofline->share);
-    return phrase;
+    return roofline->bound == BOUND_UNKNOWN ? (Phrase){"n/a"} : phrase_of("%.0f%%", 100 * roofline->share);
 }
 
 // The label, with the depth and tile where they are neither varied nor held fixed.

@@ -5,7 +5,6 @@
 #include "app/help.h"
 #include "app/signals.h"
 #include "base/clock.h"
-#include "base/names.h"
 #include "io/output/start.h"
 
 static const Command *const commands[] = {
@@ -40,14 +39,9 @@ static const Command *find_command(const char *name) {
 static Status fail_unknown_command(const char *name, Error *error) {
     const char *names[COUNT_OF(commands)] = {0};
     for (int i = 0; commands[i]; i++) names[i] = commands[i]->name;
-    const char *nearest = names_nearest(names, name);
-    if (nearest)
-        return fail(error, STATUS_BAD_INPUT, "unknown command '%s': did you mean '%s'?", name, nearest);
     if (strstr(name, ".ini"))
         return fail(error, STATUS_BAD_INPUT, "a command comes first: did you mean `ninefold run %s`?", name);
-    char known[256];
-    names_join(names, known, sizeof known);
-    return fail(error, STATUS_BAD_INPUT, "unknown command '%s': choose %s", name, known);
+    return fail_unknown_name(error, "command", name, names);
 }
 
 static Status read_request(int count, char *words[], Request *request, Arguments *arguments, Error *error) {

@@ -9,11 +9,13 @@
 #include "app/micro_text.h"
 #include "app/table.h"
 #include "base/names.h"
+#include "io/input/input_limits.h"
+#include "io/output/atomic_file.h"
 #include "parallel/placement.h"
 #include "parallel/resources.h"
 #include "perf/micro/export.h"
 
-enum { MAX_EXPERIMENTS = 64, MAX_THREADS = 4096, NAMES_SIZE = 1024 };
+enum { MAX_EXPERIMENTS = 64 };
 
 static const char *const runs_on_names[] = {
     [RUNS_ON_BOTH] = "both", [RUNS_ON_CPU] = "cpu", [RUNS_ON_GPU] = "gpu", [RUNS_ON_TWO_RANKS] = "mpi"};
@@ -85,17 +87,8 @@ static Status read_choice(const Arguments *arguments, bool chosen[MAX_EXPERIMENT
     for (int i = 0; i < arguments->operand_count; i++) {
         const char *typed = arguments->operands[i];
         int found = names_find(names, typed);
-        if (found >= 0) {
-            chosen[found] = true;
-            continue;
-        }
-        const char *nearest = names_nearest(names, typed);
-        if (nearest)
-            return fail(error, STATUS_BAD_INPUT, "unknown experiment '%s': did you mean '%s'?", typed,
-                        nearest);
-        char known[NAMES_SIZE];
-        names_join(names, known, sizeof known);
-        return fail(error, STATUS_BAD_INPUT, "unknown experiment '%s': choose %s", typed, known);
+        if (found < 0) return fail_unknown_name(error, "experiment", typed, names);
+        chosen[found] = true;
     }
     return STATUS_OK;
 }
@@ -116,15 +109,11 @@ static void list_experiments(const Session *session, const bool chosen[MAX_EXPER
     table_print(&table, "lll", session_stream(session));
 }
 
-static void append(const Session *session, const char *key, json_t *value) {
-    json_array_append_new(json_object_get(session->document, key), value);
-}
-
 static void report_findings(Report *report, const Findings *findings) {
     const Session *session = report->session;
     micro_print_findings(session, findings);
     if (report->csv) export_csv_rows(findings, report->csv);
-    append(session, "experiments", export_conclusions(findings));
+    session_append(session, "experiments", export_conclusions(findings));
     if (strcmp(findings->experiment, "halo") == 0) session_set(session, "halo", export_figures(findings));
     for (int i = 0; i < findings->result_count; i++) {
         const Result *result = &findings->results[i];
@@ -144,9 +133,9 @@ static Status run_experiment(const Suite *suite, const Experiment *experiment, R
             report_findings(report, each);
             continue;
         }
-        append(report->session, "skipped",
-               json_pack("{ss ss ss}", "experiment", each->experiment, "backend", each->backend, "reason",
-                         each->skipped));
+        session_append(report->session, "skipped",
+                       json_pack("{ss ss ss}", "experiment", each->experiment, "backend", each->backend,
+                                 "reason", each->skipped));
         if (++skipped == count)
             session_print(report->session, "\n%s: skipped (%s)\n", each->experiment, each->skipped);
     }
@@ -174,16 +163,12 @@ static Status run_experiments(const Suite *suite, const bool chosen[MAX_EXPERIME
                 report->wrong_results, report->first_wrong);
 }
 
-static Status fail_to_write(const char *path, Error *error) {
-    return fail(error, STATUS_SYSTEM, "cannot write %s: %s", path, strerror(errno));
-}
-
 static Status open_csv(const char *path, Report *report, Error *error) {
     if (!path || !world_is_root(report->session->world)) return STATUS_OK;
     report->csv = fopen(path, arguments_has(&report->session->arguments, "overwrite") ? "w" : "wx");
     if (!report->csv && errno == EEXIST)
         return fail(error, STATUS_BAD_INPUT, "%s exists: choose another name, or add --overwrite", path);
-    if (!report->csv) return fail_to_write(path, error);
+    if (!report->csv) return fail_to_write(error, path);
     export_csv_header(report->csv);
     return STATUS_OK;
 }
@@ -192,7 +177,7 @@ static Status close_csv(const char *path, FILE *csv, Status status, Error *error
     if (!csv) return status;
     bool failed = ferror(csv) != 0;
     failed |= fclose(csv) != 0;
-    return failed && status == STATUS_OK ? fail_to_write(path, error) : status;
+    return failed && status == STATUS_OK ? fail_to_write(error, path) : status;
 }
 
 static Status execute(const Session *session, Error *error) {

@@ -10,8 +10,8 @@ enum { LINE_COLUMNS = 110, LABEL_COLUMNS = 11, CELLS_SIZE = 256 };
 
 static void print_cpu(const Session *session, const Suite *suite) {
     const Platform *cpu = &suite->cpu;
-    session_print(session, "CPU: %d thread%s, %s, working set %s, %s GB/s measured\n", cpu->team.threads,
-                  cpu->team.threads == 1 ? "" : "s", isa_names[suite->isa],
+    session_print(session, "CPU: %s, %s, working set %s, %s GB/s measured\n",
+                  format_amount(cpu->team.threads, "thread").text, isa_names[suite->isa],
                   format_bytes((double)cpu->working_set).text, format_figure(1e-9 * cpu->bandwidth).text);
     if (!cpu->team.count_misses)
         session_print(session, "     Cache misses are not shown: perf_event_open cannot count them here.\n");

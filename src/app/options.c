@@ -5,8 +5,9 @@
 #include <string.h>
 
 #include "base/names.h"
+#include "io/input/number.h"
 
-enum { MAX_OPTIONS = 64, NAME_SIZE = 64, CHOICES_SIZE = 256 };
+enum { MAX_OPTIONS = 64, NAME_SIZE = 64, CHOICES_SIZE = 1024 };
 
 // A command's options in one list.
 typedef struct {
@@ -30,7 +31,7 @@ static bool starts_with_dashes(const char *word) {
     return strncmp(word, "--", 2) == 0;
 }
 
-static Status fail_unknown(const Catalogue *catalogue, const char *typed, Error *error) {
+static Status fail_unknown_option(const Catalogue *catalogue, const char *typed, Error *error) {
     const char *nearest = names_nearest(catalogue->names, typed + strspn(typed, "-"));
     if (nearest)
         return fail(error, STATUS_BAD_INPUT, "unknown option %s: did you mean --%s?", typed, nearest);
@@ -51,7 +52,7 @@ static Status parse_option(const Catalogue *catalogue, const char *word, const c
     char typed[NAME_SIZE];
     snprintf(typed, sizeof typed, "%.*s", (int)strcspn(word, "="), word);
     int found = starts_with_dashes(typed) ? names_find(catalogue->names, typed + 2) : -1;
-    if (found < 0) return fail_unknown(catalogue, typed, error);
+    if (found < 0) return fail_unknown_option(catalogue, typed, error);
 
     const Option *option = catalogue->options[found];
     const char *equals = strchr(word, '=');
@@ -114,13 +115,21 @@ const char *arguments_value(const Arguments *arguments, const char *name) {
     return given ? given->value : NULL;
 }
 
+Status fail_unknown_name(Error *error, const char *kind, const char *typed, const char *const names[]) {
+    const char *nearest = names_nearest(names, typed);
+    if (nearest)
+        return fail(error, STATUS_BAD_INPUT, "unknown %s '%s': did you mean '%s'?", kind, typed, nearest);
+    char choices[CHOICES_SIZE];
+    names_join(names, choices, sizeof choices);
+    return fail(error, STATUS_BAD_INPUT, "unknown %s '%s': choose %s", kind, typed, choices);
+}
+
 Status arguments_integer(const Arguments *arguments, const char *name, int low, int high, int *value,
                          Error *error) {
     const char *text = arguments_value(arguments, name);
     if (!text) return STATUS_OK;
-    char *end = NULL;
-    long number = strtol(text, &end, 10);
-    if (*end || number < low || number > high)
+    int64_t number = 0;
+    if (parse_whole(text, &number) || number < low || number > high)
         return fail(error, STATUS_BAD_INPUT, "--%s %s: give a whole number from %d to %d", name, text, low,
                     high);
     *value = (int)number;
@@ -131,9 +140,8 @@ Status arguments_real(const Arguments *arguments, const char *name, double low, 
                       Error *error) {
     const char *text = arguments_value(arguments, name);
     if (!text) return STATUS_OK;
-    char *end = NULL;
-    double number = strtod(text, &end);
-    if (*end || !(number >= low && number <= high))
+    double number = 0;
+    if (parse_real(text, &number) || number < low || number > high)
         return fail(error, STATUS_BAD_INPUT, "--%s %s: give a number from %g to %g", name, text, low, high);
     *value = number;
     return STATUS_OK;

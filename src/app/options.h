@@ -42,6 +42,9 @@ bool arguments_has(const Arguments *arguments, const char *name);
 // The last value given for the option, or NULL.
 const char *arguments_value(const Arguments *arguments, const char *name);
 
+// For a word that is none of `names`. `kind` is what it should have been, such as "command".
+Status fail_unknown_name(Error *error, const char *kind, const char *typed, const char *const names[]);
+
 // These three leave `*value` alone where the option was not given.
 Status arguments_integer(const Arguments *arguments, const char *name, int low, int high, int *value,
                          Error *error);

@@ -15,7 +15,7 @@ void preview_warnings(const Session *session, const Case *setup, const Plan *pla
 // Such as "soa, blocked (depth 8), fp64".
 Phrase preview_variant(const Variant *variant);
 
-// Such as "2 ranks (2 x 1) of 8 threads, avx2".
+// Such as "2 ranks (2 x 1), each openmp, avx2, 8 threads".
 Phrase preview_hardware(const Plan *plan);
 
 // Sets the document's `case`, `variant`, `grid`, `ranks`, `threads`, `porosity` and `units`.

@@ -1,11 +1,11 @@
 #include "app/run_options.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/duration.h"
+#include "io/input/number.h"
 
 static const Option rows[] = {
     {"output", "DIR", "Where results go; by default a new folder under out/, and `none` writes nothing",
@@ -48,10 +48,11 @@ static Status read_bandwidth(const char *text, RunOptions *options, Error *error
     options->bandwidth_source = BANDWIDTH_OFF;
     if (strcasecmp(text, "off") == 0) return STATUS_OK;
 
-    char *end = NULL;
+    double gbs = 0;
+    bool is_number = !parse_real(text, &gbs);
     options->bandwidth_source = BANDWIDTH_GIVEN;
-    options->bandwidth = strtod(text, &end) * 1e9;
-    if (!*end && isfinite(options->bandwidth) && options->bandwidth > 0) return STATUS_OK;
+    options->bandwidth = gbs * 1e9;
+    if (is_number && isfinite(options->bandwidth) && options->bandwidth > 0) return STATUS_OK;
     return fail(error, STATUS_BAD_INPUT, "--bandwidth %s: give measure, off, or a figure in GB/s above zero",
                 text);
 }

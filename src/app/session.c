@@ -26,7 +26,7 @@ void session_note(const Session *session, const char *format, ...) {
     fprintf(stderr, "%s\n", text);
 }
 
-static void append(const Session *session, const char *key, json_t *value) {
+void session_append(const Session *session, const char *key, json_t *value) {
     if (!json_object_get(session->document, key)) session_set(session, key, json_array());
     json_array_append_new(json_object_get(session->document, key), value);
 }
@@ -38,7 +38,7 @@ void session_warn(const Session *session, const char *format, ...) {
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     session_note(session, "warning: %s", text);
-    append(session, "warnings", json_text(text));
+    session_append(session, "warnings", json_text(text));
 }
 
 void session_set(const Session *session, const char *key, json_t *value) {
@@ -46,5 +46,5 @@ void session_set(const Session *session, const char *key, json_t *value) {
 }
 
 void session_add_result(const Session *session, json_t *result) {
-    append(session, "results", result);
+    session_append(session, "results", result);
 }

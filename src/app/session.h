@@ -10,10 +10,9 @@
 typedef struct {
     const World *world;
     Arguments arguments;
-    bool json; // whether --json was given
-    json_t
-        *document;  // for the command to fill. main() adds any error, and prints the root rank's with --json
-    double started; // clock_seconds() when the program began
+    bool json;        // whether --json was given
+    json_t *document; // for the command to fill; main() adds any error, and prints the root rank's
+    double started;   // clock_seconds() when the program began
 } Session;
 
 // Where text for people goes: standard output, or NULL on the other ranks and with --json.
@@ -31,5 +30,6 @@ void session_warn(const Session *session, const char *format, ...) __attribute__
 // Sets a key of the document, which takes over `value`.
 void session_set(const Session *session, const char *key, json_t *value);
 
-// Appends to the document's `results`, which takes over `result`.
+// Appends to a list of the document, which takes over the value. Results go to `results`.
+void session_append(const Session *session, const char *key, json_t *value);
 void session_add_result(const Session *session, json_t *result);

@@ -37,11 +37,7 @@ static Status choose_by_name(const char *name, bool full, bool chosen[MAX_STUDIE
     for (int i = 0; names[i]; i++)
         if (strncmp(names[i], name, length) == 0 && names[i][length] == '_' && is_in_set(&studies[i], full))
             found = chosen[i] = true;
-    if (found) return STATUS_OK;
-    const char *nearest = names_nearest(names, name);
-    if (nearest)
-        return fail(error, STATUS_BAD_INPUT, "unknown study '%s': did you mean '%s'?", name, nearest);
-    return fail(error, STATUS_BAD_INPUT, "unknown study '%s': see `ninefold validate --list`", name);
+    return found ? STATUS_OK : fail_unknown_name(error, "study", name, names);
 }
 
 static Status choose_studies(const Arguments *arguments, bool full, bool chosen[MAX_STUDIES], Error *error) {
@@ -80,11 +76,8 @@ static void list_studies(const Session *session) {
 }
 
 static Phrase number_of(const json_t *check, const char *key, int digits) {
-    Phrase phrase = {"-"};
     const json_t *number = json_object_get(check, key);
-    if (json_is_number(number))
-        snprintf(phrase.text, sizeof phrase.text, "%.*g", digits, json_number_value(number));
-    return phrase;
+    return json_is_number(number) ? phrase_of("%.*g", digits, json_number_value(number)) : (Phrase){"-"};
 }
 
 // Returns how many failed.

@@ -58,6 +58,7 @@ def test_a_value_may_follow_an_equals_sign_and_the_last_one_wins():
     [
         ("", "no command"),
         ("rnu", "did you mean 'run'"),
+        ("zzzzzz", "choose run, resume"),
         ("case.ini", "ninefold run case.ini"),
         ("run --patern aa", "did you mean --pattern"),
         ("run -steps 5", "did you mean --steps"),
@@ -72,6 +73,7 @@ def test_a_value_may_follow_an_equals_sign_and_the_last_one_wins():
         ("run --walltime soon", "--walltime soon"),
         ("run --walltime 0", "above zero"),
         ("run --bandwidth -3", "--bandwidth -3"),
+        ("run --bandwidth 12,5", "--bandwidth 12,5"),
         ("run --layout sao", "soa"),
         ("run missing.ini", "missing.ini"),
         ("run checkpoint_000000010.h5", "ninefold resume"),
