@@ -1,8 +1,10 @@
 """lbmpy's D2Q9 SRT kernels. They are generated at each run, and have no boundaries."""
 
+import importlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import lbmpy
@@ -14,6 +16,18 @@ from pystencils.backends.simd_instruction_sets import get_supported_instruction_
 VERSION: str = lbmpy.__version__
 DTYPES = {"fp64": "float64", "fp32": "float32"}
 STENCIL = lbmpy.LBStencil(lbmpy.Stencil.D2Q9)
+
+
+@cache
+def _compile_with_nvcc() -> None:
+    """pystencils asks CuPy for Jitify, whose first start can take minutes. nvcc compiles the same source."""
+    cupy: Any = importlib.import_module("cupy")
+    raw_kernel = cupy.RawKernel
+
+    def with_nvcc(code: str, name: str, options: tuple[str, ...], **_: Any) -> Any:
+        return raw_kernel(code, name, tuple(o for o in options if not o.startswith("-std")), backend="nvcc")
+
+    cupy.RawKernel = with_nvcc
 
 
 @dataclass(frozen=True)
@@ -31,6 +45,8 @@ class Peer:
         self.setup = setup
         self.pattern = pattern
         self.on_gpu = setup.backend == "cuda"
+        if self.on_gpu:
+            _compile_with_nvcc()
         self.target = pystencils.Target.GPU if self.on_gpu else pystencils.Target.CPU
         self.ghosts = 32 if self.on_gpu else 1  # pystencils does not pad rows on a GPU, so these align them
         self.data = pystencils.create_data_handling(
