@@ -1,6 +1,6 @@
 // `blocked` for small grids, where a launch costs more than a step. Each multiprocessor keeps one tile and
-// its margin in shared memory for a pass. One launch makes all the passes, with a grid-wide barrier between
-// them.
+// its margin in shared memory. One launch makes all the passes, and between two of them only the tiles' rims
+// travel, across a grid-wide barrier.
 #include <cooperative_groups.h>
 
 #include "cuda/instance/collide.cuh"
@@ -11,10 +11,10 @@ namespace {
 constexpr int MAX_THREADS = 1024;
 constexpr int BYTES_PER_CELL = 2 * Q * sizeof(real) + sizeof(Links);
 
-// A box cut into equal tiles. `columns` and `rows` include the margins.
+// A box cut into nearly equal tiles. `columns` and `rows` are the largest one's, with its margins.
 struct Mosaic {
-    int width, height, columns, rows;
-    int64_t across, count;
+    int columns, rows;
+    int64_t across, up;
 };
 
 struct Residence {
@@ -25,57 +25,105 @@ struct Residence {
     int depth;
 };
 
-// A tile's links, and two grids for it. They are AoS: a stride of nine causes no bank conflicts, and makes
-// every direction a constant offset. A cell's neighbour along x may lie in the next row, but then the cell is
-// in the margin, and its result is rubbish anyway.
-struct SharedTile {
-    real *values;
-    Links *links;
-    int columns, cells;
-    Cell corner;
+// A box in a tile's own coordinates, for which 32 bits are enough, and much quicker.
+struct Area {
+    int x0, y0, x1, y1;
+};
 
+// A tile's links, and two grids for it. They are AoS: a stride of nine causes no bank conflicts, and makes
+// every direction a constant offset. A cell's neighbour along x may lie in the next row, but then the link is
+// cut, or the cell is in the margin and its result is rubbish anyway.
+struct SharedTile {
+    real *values[2];
+    Links *links;
+    Cell corner;
+    Area owned, held; // the second has the margin too, as far as it is alive
+
+    __device__ int columns() const {
+        return held.x1;
+    }
     // A grid whose cell 0 is the tile's cell `i`.
     __device__ Grid at(int which, int i) const {
-        return {values + (which * cells + i + 1) * Q, columns, 0};
-    }
-    __device__ Cell cell(unsigned i) const {
-        return {corner.x + i % (unsigned)columns, corner.y + i / (unsigned)columns};
+        return {values[which] + i * Q, columns(), 0};
     }
 };
 
+// There is a spare cell at each end.
 __host__ __device__ int tile_cells(const Mosaic &mosaic) {
     return mosaic.columns * mosaic.rows + 2;
 }
 
-__device__ int64_t wrap_near(int64_t position, int64_t length) {
-    while (position < 0) position += length;
-    while (position >= length) position -= length;
-    return position;
+__device__ SharedTile own_tile(const Model &model, const Residence &work, real *memory) {
+    const Mosaic &mosaic = work.mosaic;
+    int64_t column = blockIdx.x % mosaic.across, row = blockIdx.x / mosaic.across;
+    Box owned = box_of(part_start(box_width(work.box), mosaic.across, column),
+                       part_start(box_height(work.box), mosaic.up, row),
+                       part_start(box_width(work.box), mosaic.across, column + 1),
+                       part_start(box_height(work.box), mosaic.up, row + 1));
+    owned = box_shift(owned, work.box.x0, work.box.y0);
+    Box held = box_intersect(box_grow(owned, work.depth), model.patch.alive);
+    Cell corner = {held.x0, owned.y0 - work.depth};
+    auto local = [&](Box box) {
+        box = box_shift(box, -corner.x, -corner.y);
+        return Area{(int)box.x0, (int)box.y0, (int)box.x1, (int)box.y1};
+    };
+    int values = Q * tile_cells(mosaic);
+    return {{memory + Q, memory + values + Q},
+            reinterpret_cast<Links *>(memory + 2 * values),
+            corner,
+            local(owned),
+            local(held)};
+}
+
+// Shares out the cells of `outer` less `hole` to the block's threads.
+template <class Visit>
+__device__ void visit_frame(Area outer, Area hole, Visit visit) {
+    if (hole.x1 <= hole.x0 || hole.y1 <= hole.y0) hole = {};
+    unsigned width = outer.x1 - outer.x0, hole_width = hole.x1 - hole.x0, hole_height = hole.y1 - hole.y0;
+    unsigned in_whole_rows = width * (outer.y1 - outer.y0 - hole_height);
+#pragma unroll 1
+    for (unsigned i = threadIdx.x; i < in_whole_rows + (width - hole_width) * hole_height; i += blockDim.x) {
+        bool beside_hole = i >= in_whole_rows;
+        unsigned index = beside_hole ? i - in_whole_rows : i;
+        unsigned row_length = beside_hole ? width - hole_width : width;
+        int x = outer.x0 + index % row_length;
+        int y = (beside_hole ? hole.y0 : outer.y0) + index / row_length;
+        if (beside_hole && x >= hole.x0) x += hole_width;
+        if (!beside_hole && y >= hole.y0) y += hole_height;
+        visit(x, y);
+    }
 }
 
 // Between passes no ghost is refreshed, so a run of many reads the cells that they are images of. The rank
 // then owns the whole domain.
-__device__ void load_tile(const Model &model, const Residence &work, Grid source, const SharedTile &tile) {
-    for (int i = threadIdx.x; i < work.mosaic.columns * work.mosaic.rows; i += blockDim.x) {
-        Cell place = tile.cell(i);
-        real f[Q] = {};
-        Links links = 0;
-        if (box_contains(model.patch.alive, place.x, place.y)) {
-            if (work.passes > 1)
-                place = {wrap_near(place.x, model.patch.nx), wrap_near(place.y, model.patch.ny)};
-            int64_t cell = patch_cell(&model.patch, place.x, place.y);
-            links = model.walls.links[cell];
-            cell_pack(source, LAYOUT_SOA, cell, f);
-        }
-        tile.links[i] = links;
+__device__ void load_cells(const Model &model, const Residence &work, int64_t pass, const SharedTile &tile) {
+    visit_frame(tile.held, pass == 0 ? Area{} : tile.owned, [&](int x, int y) {
+        Cell place = {tile.corner.x + x, tile.corner.y + y};
+        if (work.passes > 1) place = {wrap_near(place.x, model.patch.nx), wrap_near(place.y, model.patch.ny)};
+        int64_t cell = patch_cell(&model.patch, place.x, place.y);
+        int i = y * tile.columns() + x;
+        real f[Q];
+        cell_pack(work.grids[pass & 1], LAYOUT_SOA, cell, f);
+        if (pass == 0) tile.links[i] = model.walls.links[cell];
         cell_unpack(tile.at(0, i), LAYOUT_AOS, 0, f);
-    }
+    });
+}
+
+// Until the last pass, only the cells in other tiles' margins.
+__device__ void store_cells(const Model &model, const Residence &work, int64_t pass, const SharedTile &tile) {
+    const Area owned = tile.owned;
+    Area core = {owned.x0 + work.depth, owned.y0 + work.depth, owned.x1 - work.depth, owned.y1 - work.depth};
+    visit_frame(owned, pass + 1 == work.passes ? Area{} : core, [&](int x, int y) {
+        real f[Q];
+        cell_pack(tile.at(0, y * tile.columns() + x), LAYOUT_AOS, 0, f);
+        cell_unpack(work.grids[1 - (pass & 1)], LAYOUT_SOA,
+                    patch_cell(&model.patch, tile.corner.x + x, tile.corner.y + y), f);
+    });
 }
 
 template <Operator KIND>
-__device__ Populations advance_cell(const Model &model, const SharedTile &tile, int which, int64_t step,
-                                    int i) {
-    Grid grid = tile.at(which, i);
+__device__ void advance_cell(const Model &model, const SharedTile &tile, int64_t step, int i) {
+    Grid grid = tile.at(0, i);
     Links links = tile.links[i];
     Populations cell;
     cell_read(grid, LAYOUT_AOS, FORM_DEPARTING, 0, 0, cell.f);
@@ -85,69 +133,49 @@ __device__ Populations advance_cell(const Model &model, const SharedTile &tile, 
             if (links & link_cut(q)) cell.f[opposite(q)] = *grid_own(grid, LAYOUT_AOS, 0, q);
         if (links & LINKS_MIRROR) cell_read(grid, LAYOUT_AOS, FORM_DEPARTING, 0, links, cell.f);
     }
-    collide_cell(
-        model, KIND, links, step,
-        [&] {
-            return Site{tile.cell(i).x, tile.cell(i).y, step};
-        },
-        cell);
-    return cell;
+    auto locate = [&] {
+        return Site{tile.corner.x + i % tile.columns(), tile.corner.y + i / tile.columns(), step};
+    };
+    collide_cell(model, KIND, links, step, locate, cell);
+    cell_unpack(tile.at(1, i), LAYOUT_AOS, 0, cell.f);
 }
 
-// Each step leaves out one more row at the bottom and at the top.
+// Each step leaves out one more row of the margin, below and above. The result is in the tile's grid 0.
 template <Operator KIND>
-__device__ void advance_tile(const Model &model, const Residence &work, const SharedTile &tile,
-                             int64_t step) {
-    int first = threadIdx.x;
-    int end = work.mosaic.rows * tile.columns;
-    for (int level = 0; level < work.depth; level++) {
-        first += tile.columns;
-        end -= tile.columns;
+__device__ void advance_tile(const Model &model, SharedTile &tile, int64_t step, int depth) {
+#pragma unroll 1
+    for (int left = depth - 1; left >= 0; left--, step++) {
+        int first = max(tile.owned.y0 - left, tile.held.y0) * tile.columns();
+        int end = min(tile.owned.y1 + left, tile.held.y1) * tile.columns();
         __syncthreads();
 #pragma unroll 1
-        for (int i = first; i < end; i += blockDim.x)
-            cell_unpack(tile.at(1 - (level & 1), i), LAYOUT_AOS, 0,
-                        advance_cell<KIND>(model, tile, level & 1, step + level, i).f);
-    }
-    __syncthreads();
-}
-
-__device__ void store_tile(const Model &model, const Residence &work, Grid target, const SharedTile &tile) {
-    const unsigned width = work.mosaic.width;
-    for (unsigned useful = threadIdx.x; useful < width * work.mosaic.height; useful += blockDim.x) {
-        int column = work.depth + useful % width;
-        int row = work.depth + useful / width;
-        int64_t x = tile.corner.x + column, y = tile.corner.y + row;
-        if (x >= work.box.x1 || y >= work.box.y1) continue;
-        real f[Q];
-        cell_pack(tile.at(work.depth & 1, row * tile.columns + column), LAYOUT_AOS, 0, f);
-        cell_unpack(target, LAYOUT_SOA, patch_cell(&model.patch, x, y), f);
+        for (int i = first + threadIdx.x; i < end; i += blockDim.x) advance_cell<KIND>(model, tile, step, i);
+        real *written = tile.values[1];
+        tile.values[1] = tile.values[0];
+        tile.values[0] = written;
     }
     __syncthreads();
 }
 
 template <Operator KIND>
-__global__ void __launch_bounds__(MAX_THREADS)
+__global__ void __launch_bounds__(MAX_THREADS, 1)
     reside(const __grid_constant__ Model model, const __grid_constant__ Residence work) {
     extern __shared__ real shared_values[];
-    const Mosaic &mosaic = work.mosaic;
-    int cells = tile_cells(mosaic);
-    SharedTile tile = {
-        shared_values, reinterpret_cast<Links *>(shared_values + 2 * Q * cells), mosaic.columns, cells, {}};
+    SharedTile tile = own_tile(model, work, shared_values);
     for (int64_t pass = 0; pass < work.passes; pass++) {
         if (pass > 0) cooperative_groups::this_grid().sync();
-        for (unsigned i = blockIdx.x; i < mosaic.count; i += gridDim.x) {
-            tile.corner = {work.box.x0 + (int64_t)(i % (unsigned)mosaic.across) * mosaic.width - work.depth,
-                           work.box.y0 + (int64_t)(i / (unsigned)mosaic.across) * mosaic.height - work.depth};
-            load_tile(model, work, work.grids[pass & 1], tile);
-            advance_tile<KIND>(model, work, tile, work.step + pass * work.depth);
-            store_tile(model, work, work.grids[1 - (pass & 1)], tile);
-        }
+        load_cells(model, work, pass, tile);
+        advance_tile<KIND>(model, tile, work.step + pass * work.depth, work.depth);
+        store_cells(model, work, pass, tile);
     }
 }
 
 int tile_capacity(const GpuInfo *gpu) {
     return (int)(gpu->shared_bytes / BYTES_PER_CELL) - 2;
+}
+
+int64_t tile_count(const Mosaic &mosaic) {
+    return mosaic.across * mosaic.up;
 }
 
 // The tiles that leave the busiest multiprocessor the fewest cells.
@@ -162,11 +190,9 @@ Mosaic best_mosaic(const GpuInfo *gpu, Box box, Tiling tiling) {
         int64_t up =
             max64(divide_up(box_height(box), tallest), min64(gpu->multiprocessors / across, box_height(box)));
         int height = (int)divide_up(box_height(box), up);
-        Mosaic mosaic = {width,           height,
-                         width + margins, height + margins,
-                         across,          across * divide_up(box_height(box), height)};
+        Mosaic mosaic = {width + margins, height + margins, across, divide_up(box_height(box), height)};
         int64_t cells =
-            divide_up(mosaic.count, gpu->multiprocessors) * mosaic.columns * (height + tiling.depth);
+            divide_up(tile_count(mosaic), gpu->multiprocessors) * mosaic.columns * (height + tiling.depth);
         if (cells >= least) continue;
         best = mosaic;
         least = cells;
@@ -175,18 +201,20 @@ Mosaic best_mosaic(const GpuInfo *gpu, Box box, Tiling tiling) {
 }
 
 void launch(GpuLattice *lattice, Residence work) {
-    const GpuInfo *gpu = &lattice->hardware.gpu;
-    int cells = work.mosaic.columns * work.mosaic.rows;
+    int cells = work.mosaic.columns * (work.mosaic.rows - 2);
     dim3 threads((unsigned)min64(round_up(cells, WARP), MAX_THREADS));
-    dim3 blocks((unsigned)min64(work.mosaic.count, gpu->multiprocessors));
+    dim3 blocks((unsigned)tile_count(work.mosaic));
     size_t bytes = (size_t)tile_cells(work.mosaic) * BYTES_PER_CELL;
     void *arguments[] = {&lattice->model, &work};
     with_operator(lattice, [&](auto kind) {
         const void *kernel = (const void *)reside<decltype(kind)::value>;
-        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)gpu->shared_bytes);
-        succeeds(lattice,
-                 cudaLaunchCooperativeKernel(kernel, blocks, threads, arguments, bytes, lattice->updates),
-                 "start the kernel of `blocked`");
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             (int)lattice->hardware.gpu.shared_bytes);
+        cudaError_t result =
+            work.passes > 1
+                ? cudaLaunchCooperativeKernel(kernel, blocks, threads, arguments, bytes, lattice->updates)
+                : cudaLaunchKernel(kernel, blocks, threads, arguments, bytes, lattice->updates);
+        succeeds(lattice, result, "start the kernel of `blocked`");
     });
 }
 
@@ -197,27 +225,43 @@ bool resident_fits(const GpuInfo *gpu, int depth) {
 }
 
 bool resident_holds(const GpuInfo *gpu, Box box, Tiling tiling) {
-    return best_mosaic(gpu, box, tiling).count <= gpu->multiprocessors;
+    return tile_count(best_mosaic(gpu, box, tiling)) <= gpu->multiprocessors;
 }
 
+// Tiles that must take turns on a multiprocessor cannot stay there, so they need a launch for each pass.
 void sweep_resident(GpuLattice *lattice, const Sweep *sweep) {
+    const GpuInfo *gpu = &lattice->hardware.gpu;
+    int depth = sweep->tiling.depth;
     for (int i = 0; i < sweep->box_count; i++) {
-        Box box = sweep->boxes[i];
-        launch(lattice, {{lattice->buffers[sweep->source], lattice->buffers[1 - sweep->source]},
-                         box,
-                         best_mosaic(&lattice->hardware.gpu, box, sweep->tiling),
-                         sweep->step,
-                         sweep->passes,
-                         sweep->tiling.depth});
+        Mosaic mosaic = best_mosaic(gpu, sweep->boxes[i], sweep->tiling);
+        int64_t at_once = tile_count(mosaic) <= gpu->multiprocessors ? sweep->passes : 1;
+        for (int64_t pass = 0; pass < sweep->passes && !has_failed(lattice); pass += at_once) {
+            int source = (int)((sweep->source + pass) % 2);
+            if (pass > 0) wrap(lattice, source);
+            launch(lattice, {{lattice->buffers[source], lattice->buffers[1 - source]},
+                             sweep->boxes[i],
+                             mosaic,
+                             sweep->step + pass * depth,
+                             at_once,
+                             depth});
+        }
     }
 }
 
+// Counts a pass in the middle of a run. Tiles that stay then read only their margins, and write their rims.
 Effort resident_effort(const GpuLattice *lattice, const Sweep *sweep) {
+    const GpuInfo *gpu = &lattice->hardware.gpu;
     int depth = sweep->tiling.depth;
-    Mosaic mosaic = best_mosaic(&lattice->hardware.gpu, sweep->boxes[0], sweep->tiling);
-    double columns = (double)mosaic.count * mosaic.columns / (double)box_cells(sweep->boxes[0]);
-    double loaded = columns * mosaic.rows / depth;
-    return {columns * (mosaic.height + depth - 1), Q * loaded, (double)Q / depth, sizeof(Links) * loaded};
+    Mosaic mosaic = best_mosaic(gpu, sweep->boxes[0], sweep->tiling);
+    auto cells_within = [&](int inset) {
+        return (double)box_cells(box_grow(box_of(0, 0, mosaic.columns, mosaic.rows), -inset));
+    };
+    bool stay = tile_count(mosaic) <= gpu->multiprocessors && lattice->halo.outgoing.count == 0;
+    double loaded = cells_within(0) - (stay ? cells_within(depth) : 0);
+    double stored = cells_within(depth) - (stay ? cells_within(2 * depth) : 0);
+    double share = (double)tile_count(mosaic) / (double)(box_cells(sweep->boxes[0]) * depth);
+    return {share * depth * mosaic.columns * (mosaic.rows - depth - 1), share * Q * loaded,
+            share * Q * stored, stay ? 0 : share * sizeof(Links) * loaded};
 }
 
 } // namespace NINEFOLD_INSTANCE

@@ -21,6 +21,13 @@ INLINE int64_t wrap64(int64_t value, int64_t unit) {
     return remainder < 0 ? remainder + unit : remainder;
 }
 
+// The same for a value that is seldom more than a unit outside, which spares a GPU a slow division.
+INLINE int64_t wrap_near(int64_t value, int64_t unit) {
+    if (value < 0) value += unit;
+    if (value >= unit) value -= unit;
+    return value >= 0 && value < unit ? value : wrap64(value, unit);
+}
+
 INLINE int64_t round_down(int64_t value, int64_t unit) {
     return value - wrap64(value, unit);
 }

@@ -60,20 +60,24 @@ INLINE Slot slot_at(int dx, int dy, int q) {
     return slot;
 }
 
+// The cell at the far end of one of a cell's links, and what becomes of direction q on the way.
+INLINE Slot follow_link(int link, int q, Links links) {
+    if (link == REST || !(links & link_cut(link))) return slot_at(cx(link), cy(link), q);
+    if (links & link_mirrors_x(link)) return slot_at(0, cy(link), flip_x(q));
+    if (links & link_mirrors_y(link)) return slot_at(cx(link), 0, flip_y(q));
+    return slot_at(0, 0, opposite(q));
+}
+
 // Where and as what the population that departs in direction q arrives.
 INLINE Slot destination(int q, Links links) {
-    if (q == REST || !(links & link_cut(q))) return slot_at(cx(q), cy(q), q);
-    if (links & link_mirrors_x(q)) return slot_at(0, cy(q), flip_x(q));
-    if (links & link_mirrors_y(q)) return slot_at(cx(q), 0, flip_y(q));
-    return slot_at(0, 0, opposite(q));
+    return follow_link(q, q, links);
 }
 
 // Where a cell finds the population that arrives as q. Every path can be walked backwards, so it came from
 // where the opposite one goes.
 INLINE Slot read_slot(Form form, int q, Links links) {
     if (form == FORM_ARRIVED) return slot_at(0, 0, q);
-    Slot origin = destination(opposite(q), links);
-    return form == FORM_REVERSED ? origin : slot_at(origin.dx, origin.dy, opposite(origin.q));
+    return form == FORM_REVERSED ? destination(opposite(q), links) : follow_link(opposite(q), q, links);
 }
 
 // Where a move puts a cell's population q.

@@ -95,8 +95,7 @@ INLINE void add_steady_momentum(const SideRules *rules, Links links, real f[Q]) 
 // Multiplies the speeds at which a cell's three links cross a parabolic inlet: half a cell before its centre,
 // at it, and after it. The links' weights are Simpson's, so the flux is exact.
 INLINE void shape_parabola(const SideRule *rule, int64_t cell, real speeds[3]) {
-    while (cell < 0) cell += rule->length; // a ghost cell beyond a periodic side
-    while (cell >= rule->length) cell -= rule->length;
+    cell = wrap_near(cell, rule->length); // it may be a ghost beyond a periodic side
     UNROLL
     for (int i = 0; i < 3; i++) {
         real position = ((real)cell + (real)i / 2) * rule->inverse_length;
