@@ -1,6 +1,12 @@
 ninefold_add_folders(.)
 
 file(GLOB sources CONFIGURE_DEPENDS instance/*.c)
+
+# gcc orders instructions before it assigns registers only when asked. This loop gains a twentieth by it.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  set_source_files_properties(instance/span.c PROPERTIES COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure")
+endif()
+
 foreach(isa IN LISTS NINEFOLD_ISAS)
   foreach(precision fp64 fp32)
     string(TOUPPER ${precision} PRECISION)

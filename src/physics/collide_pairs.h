@@ -81,9 +81,9 @@ INLINE void relax_pairs(bool two_rates, const PairRates *rates, PairMoments mome
     Lanes upper_tilt = fused(splat((real)0.5), vy, splat(rates->diagonal));
     Lanes lower_tilt = fused(-splat((real)0.5), vy, splat(rates->diagonal));
     target[NORTH_EAST] = fused(jx, upper_tilt, upper);
-    target[NORTH_WEST] = fused(-jx, upper_tilt, upper);
+    target[NORTH_WEST] = fused(jx, -upper_tilt, upper);
     target[SOUTH_EAST] = fused(jx, lower_tilt, lower);
-    target[SOUTH_WEST] = fused(-jx, lower_tilt, lower);
+    target[SOUTH_WEST] = fused(jx, -lower_tilt, lower);
 
     f[REST] = fused(splat(rates->keep_rest), f[REST], target[REST]);
     UNROLL

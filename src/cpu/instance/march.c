@@ -4,7 +4,7 @@
 // trades places with the one that its destination would have pulled.
 #include "cpu/instance/march.h"
 
-#include "cpu/instance/lanes.h"
+#include "cpu/instance/span.h"
 
 enum { LINE = 64 / sizeof(real) };
 
@@ -22,7 +22,7 @@ typedef struct {
 } RowWalls;
 
 // A ring holds the three directions of one cy. Falling populations are used at once, level ones wait a row
-// for each time level, and rising ones wait two.
+// for each time level, and rising ones wait two. A finished row waits one more, until it is stored.
 typedef struct {
     real *values;
     int rows, newest;
@@ -31,7 +31,9 @@ typedef struct {
 typedef struct {
     const March *march;
     Box tile;
-    Box loaded; // column 0 of the rings is loaded.x0
+    Box loaded;                 // column 0 of the rings is loaded.x0
+    Box reaches[MAX_DEPTH + 1]; // of each level
+    int64_t newest;             // the row of level 0
     int64_t pitch;
     Ring rings[3];                 // at cy + 1
     RowWalls walls[MAX_DEPTH + 2]; // a ring too
@@ -42,19 +44,17 @@ static int64_t loaded_width(int depth, int64_t width) {
     return round_up(width, LANES) + 2 * round_up(depth, LANES);
 }
 
-// Eastward populations move one vector to the left at each level. Stored where they were read, they would
-// overwrite the next vector's first value; stored one lane off, they would straddle cache lines.
 static int64_t ring_padding(int depth) {
-    return round_up((int64_t)depth * LANES + 1, LINE);
+    return round_up(depth * span_drift(EAST) + 1, LINE);
 }
 
 static int64_t ring_pitch(int depth, int64_t width) {
-    return round_up(ring_padding(depth) + loaded_width(depth, width) + 1, LINE) |
-           LINE; // an odd number of lines
+    int64_t used = ring_padding(depth) + loaded_width(depth, width) + SPAN_OVERREAD;
+    return round_up(used, LINE) | LINE; // an odd number of lines
 }
 
 int64_t march_ring_bytes(int depth, int64_t width) {
-    int64_t values = (int64_t)Q * (depth + 1) * ring_pitch(depth, width) + LINE;
+    int64_t values = (int64_t)Q * (depth + 2) * ring_pitch(depth, width) + LINE;
     return values * (int64_t)sizeof(real);
 }
 
@@ -67,12 +67,15 @@ static void pipeline_start(Pipeline *pipeline, const March *march, Box tile) {
     pipeline->march = march;
     pipeline->tile = tile;
     pipeline->loaded = march_reach(&march->model->patch, tile, depth);
+    for (int level = 1; level <= depth; level++)
+        pipeline->reaches[level] = march_reach(&march->model->patch, tile, depth - level);
+    pipeline->newest = pipeline->loaded.y0 - 1;
     pipeline->pitch = ring_pitch(depth, box_width(tile));
     pipeline->newest_walls = 0;
 
     real *values = march->rings;
     for (int wait = 0; wait < 3; wait++) {
-        pipeline->rings[wait] = (Ring){.values = values + ring_padding(depth), .rows = wait * depth + 1};
+        pipeline->rings[wait] = (Ring){.values = values + ring_padding(depth), .rows = wait * depth + 2};
         values += 3 * pipeline->pitch * pipeline->rings[wait].rows;
     }
     int64_t width = box_width(pipeline->loaded);
@@ -91,7 +94,7 @@ INLINE int ring_index(int newest, int age, int rows) {
 INLINE real *ring_row(const Pipeline *pipeline, int q, int level, int below) {
     const Ring *ring = &pipeline->rings[cy(q) + 1];
     int row = ring_index(ring->newest, level * (cy(q) + 1) + below, ring->rows);
-    return ring->values + (3 * row + cx(q) + 1) * pipeline->pitch - (cx(q) > 0 ? level * LANES : 0);
+    return ring->values + (3 * row + cx(q) + 1) * pipeline->pitch - level * span_drift(q);
 }
 
 // Level -1 is the row that will be loaded next.
@@ -100,6 +103,7 @@ INLINE RowWalls *row_walls(Pipeline *pipeline, int level) {
 }
 
 static void pipeline_turn(Pipeline *pipeline) {
+    pipeline->newest++;
     for (int wait = 0; wait < 3; wait++) {
         Ring *ring = &pipeline->rings[wait];
         if (++ring->newest == ring->rows) ring->newest = 0;
@@ -152,31 +156,37 @@ static void load_row(Pipeline *pipeline, int64_t y) {
     note_row_walls(pipeline, y);
 }
 
-static void store_row(const Pipeline *pipeline, int64_t y) {
-    const March *march = pipeline->march;
-    int64_t cell = patch_cell(&march->model->patch, pipeline->tile.x0, y);
-    int64_t width = box_width(pipeline->tile);
-    int64_t streamed = march->bypass_cache ? width - width % LINE : 0;
-    UNROLL
-    for (int q = 0; q < Q; q++) {
-        const real *from = ring_row(pipeline, q, march->depth, 0) + (pipeline->tile.x0 - pipeline->loaded.x0);
-        real *to = grid_own(march->target, LAYOUT_SOA, cell, q);
-        for (int64_t i = 0; i < streamed; i += LANES) store_streaming(to + i, load_contiguous(from + i));
-        if (streamed < width)
-            memcpy(to + streamed, from + streamed, (size_t)(width - streamed) * sizeof(real));
-    }
+// The row finished at the last turn. It lies below the tile until the pipeline is full.
+static int64_t finished_row(const Pipeline *pipeline) {
+    return pipeline->newest - pipeline->march->depth - 1;
 }
 
-// Each level asks for its share of the next row, so that memory works while the core computes.
-static void prefetch_share(const Pipeline *pipeline, int64_t y, int level) {
+// An errand covers whole lines, and only such as go to memory.
+static Errand errand_for(const Pipeline *pipeline, int q) {
     const March *march = pipeline->march;
-    int64_t cell = patch_cell(&march->model->patch, pipeline->loaded.x0, y);
-    int lines = (int)(box_width(pipeline->loaded) / LINE) + 1;
-    for (int line = lines * (level - 1) / march->depth; line < lines * level / march->depth; line++) {
-        UNROLL
-        for (int q = 0; q < Q; q++)
-            __builtin_prefetch(grid_own(march->source, LAYOUT_SOA, cell + (int64_t)line * LINE, q), 0, 2);
-    }
+    const Patch *patch = &march->model->patch;
+    Box tile = pipeline->tile;
+    Box loaded = pipeline->loaded;
+    int64_t wanted = patch_cell(patch, loaded.x0, min64(pipeline->newest + 1, loaded.y1 - 1));
+    int64_t target = patch_cell(patch, tile.x0, max64(finished_row(pipeline), tile.y0));
+    bool streams = march->bypass_cache && finished_row(pipeline) >= tile.y0;
+    return (Errand){
+        .finished = ring_row(pipeline, q, march->depth, 1) + (tile.x0 - loaded.x0),
+        .wanted = grid_own(march->source, LAYOUT_SOA, wanted, q),
+        .target = grid_own(march->target, LAYOUT_SOA, target, q),
+        .count = streams ? box_width(tile) - box_width(tile) % LINE : 0,
+    };
+}
+
+// Does what the vector loop has left of the errand, and the rest of both rows.
+static void finish_errand(const Pipeline *pipeline, const Errand *errand) {
+    for (int64_t i = errand->done; i < errand->count; i += LANES) errand_step(errand, i);
+    if (pipeline->march->bypass_cache)
+        for (int64_t i = errand->count; i < box_width(pipeline->loaded) + LINE; i += LINE)
+            __builtin_prefetch(errand->wanted + i, 0, 2);
+    int64_t left = box_width(pipeline->tile) - errand->count;
+    if (left > 0 && finished_row(pipeline) >= pipeline->tile.y0)
+        memcpy(errand->target + errand->count, errand->finished + errand->count, (size_t)left * sizeof(real));
 }
 
 static void swap_cut_links(Pipeline *pipeline, int level) {
@@ -193,62 +203,13 @@ static void swap_cut_links(Pipeline *pipeline, int level) {
     }
 }
 
-INLINE void pull_group(real *const rows[Q], int64_t column, Lanes f[Q]) {
-    UNROLL
-    for (int q = 0; q < Q; q++) f[q] = load_contiguous(rows[q] + column - cx(q) + (cx(q) > 0 ? LANES : 0));
-}
+static void advance_level(Pipeline *pipeline, int level, Errand *errand) {
+    if (level > pipeline->march->depth) return;
+    swap_cut_links(pipeline, level - 1);
+    int64_t y = pipeline->newest - level;
+    Box reach = pipeline->reaches[level];
+    if (y < reach.y0 || y >= reach.y1) return;
 
-INLINE void put_group(real *const rows[Q], int64_t column, const Lanes f[Q]) {
-    UNROLL
-    for (int q = 0; q < Q; q++) store_contiguous(rows[q] + column, f[q]);
-}
-
-// A collision is one long chain of dependent operations, of which a processor sees little more than one at a
-// time. So each group's moments are begun while the group before it is relaxed.
-INLINE void relax_span(bool two_rates, const PairRates *rates, real *const rows[Q], int64_t first,
-                       int64_t end) {
-    Lanes f[Q];
-    pull_group(rows, first, f);
-    PairMoments next = pair_moments(rates, f);
-    for (int64_t column = first; column < end; column += LANES) {
-        PairMoments moments = next;
-        pull_group(rows, min64(column + LANES, end - LANES), f);
-        next = pair_moments(rates, f);
-        pull_group(rows, column, f);
-        relax_pairs(two_rates, rates, moments, f);
-        put_group(rows, column, f);
-    }
-}
-
-INLINE void collide_span_as(Operator kind, const Collider *shared, real *const shared_rows[Q], int64_t first,
-                            int64_t end) {
-    // Local copies, which the compiler knows that no store can change.
-    const Collider collider = *shared;
-    real *rows[Q];
-    UNROLL
-    for (int q = 0; q < Q; q++) rows[q] = shared_rows[q];
-    if (kind != OPERATOR_MOMENTS) {
-        relax_span(kind == OPERATOR_TRT, &collider.pairs, rows, first, end);
-        return;
-    }
-    for (int64_t column = first; column < end; column += LANES) {
-        Lanes f[Q];
-        pull_group(rows, column, f);
-        collide(kind, &collider, f);
-        put_group(rows, column, f);
-    }
-}
-
-__attribute__((noinline)) static void collide_span(const Collider *collider, real *const rows[Q],
-                                                   int64_t first, int64_t end) {
-    switch (collider->kind) {
-    case OPERATOR_BGK: collide_span_as(OPERATOR_BGK, collider, rows, first, end); break;
-    case OPERATOR_TRT: collide_span_as(OPERATOR_TRT, collider, rows, first, end); break;
-    case OPERATOR_MOMENTS: collide_span_as(OPERATOR_MOMENTS, collider, rows, first, end); break;
-    }
-}
-
-static void collide_row(Pipeline *pipeline, int level, Box reach, int64_t y) {
     const Model *model = pipeline->march->model;
     real *rows[Q];
     UNROLL
@@ -260,36 +221,30 @@ static void collide_row(Pipeline *pipeline, int level, Box reach, int64_t y) {
     for (int i = 0; i < walls->ruled_count; i++) {
         int64_t group = walls->ruled[i];
         if (group < column || group >= end) continue;
-        if (column < group) collide_span(&model->collider, rows, column, group);
+        if (column < group) span_collide(&model->collider, rows, column, group, errand);
         Site site = {pipeline->loaded.x0 + group, y, pipeline->march->step + level - 1};
         Lanes f[Q];
-        pull_group(rows, group, f);
+        span_pull(rows, group, f);
         collide_with_rules(model, model->walls.links + patch_cell(&model->patch, site.x, y), site, f);
-        put_group(rows, group, f);
+        span_put(rows, group, f);
         column = group + LANES;
     }
-    if (column < end) collide_span(&model->collider, rows, column, end);
+    if (column < end) span_collide(&model->collider, rows, column, end, errand);
 }
 
 void march_tile(const March *march, Box tile) {
     Pipeline pipeline;
     pipeline_start(&pipeline, march, tile);
-    Box reaches[MAX_DEPTH + 1] = {0};
-    for (int level = 0; level <= march->depth; level++)
-        reaches[level] = march_reach(&march->model->patch, tile, march->depth - level);
-
-    for (int64_t newest = pipeline.loaded.y0; newest < tile.y1 + march->depth; newest++) {
+    while (finished_row(&pipeline) < tile.y1 - 1) {
         pipeline_turn(&pipeline);
-        if (newest < pipeline.loaded.y1) load_row(&pipeline, newest);
-        for (int level = 1; level <= march->depth; level++) {
-            int64_t y = newest - level;
-            if (march->bypass_cache && newest + 1 < pipeline.loaded.y1)
-                prefetch_share(&pipeline, newest + 1, level);
-            swap_cut_links(&pipeline, level - 1);
-            if (y >= reaches[level].y0 && y < reaches[level].y1)
-                collide_row(&pipeline, level, reaches[level], y);
+        if (pipeline.newest < pipeline.loaded.y1) load_row(&pipeline, pipeline.newest);
+        // The first nine levels each take one direction's errand.
+        for (int q = 0; q < Q; q++) {
+            Errand errand = errand_for(&pipeline, q);
+            advance_level(&pipeline, q + 1, &errand);
+            finish_errand(&pipeline, &errand);
         }
-        if (newest - march->depth >= tile.y0) store_row(&pipeline, newest - march->depth);
+        for (int level = Q + 1; level <= march->depth; level++) advance_level(&pipeline, level, &(Errand){0});
         if (march->poll) march->poll(march->poll_context);
     }
     finish_streaming();

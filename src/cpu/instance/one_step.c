@@ -12,14 +12,30 @@ typedef struct {
     int64_t step;
 } Pass;
 
-INLINE void update_open(const Pass *pass, const Collider *collider, Layout layout, Move move, int64_t cell) {
-    Lanes f[Q];
-    UNROLL
-    for (int q = 0; q < Q; q++)
-        f[q] = group_load(pass->source, layout, cell, read_slot(move_reads(move), q, 0));
-    if (move_collides(move)) collide(collider->kind, collider, f);
-    UNROLL
-    for (int q = 0; q < Q; q++) group_store(pass->target, layout, cell, write_slot(move, q, 0), f[q]);
+INLINE void update_open_as(Operator kind, const Pass *pass, Layout layout, Move move, int64_t first,
+                           int64_t end) {
+    // Local copies, which the compiler knows that no store can change.
+    const Collider collider = pass->model->collider;
+    const Grid source = pass->source;
+    const Grid target = move_is_in_place(move) ? source : pass->target;
+    for (int64_t cell = first; cell < end; cell += LANES) {
+        Lanes f[Q];
+        UNROLL
+        for (int q = 0; q < Q; q++)
+            f[q] = group_load(source, layout, cell, read_slot(move_reads(move), q, 0));
+        if (move_collides(move)) collide(kind, &collider, f);
+        UNROLL
+        for (int q = 0; q < Q; q++) group_store(target, layout, cell, write_slot(move, q, 0), f[q]);
+    }
+}
+
+// Each operator has a loop of its own. In a shared one, the populations would wait in memory for the choice.
+INLINE void update_open(const Pass *pass, Layout layout, Move move, int64_t first, int64_t end) {
+    switch (move_collides(move) ? pass->model->collider.kind : OPERATOR_BGK) {
+    case OPERATOR_BGK: update_open_as(OPERATOR_BGK, pass, layout, move, first, end); break;
+    case OPERATOR_TRT: update_open_as(OPERATOR_TRT, pass, layout, move, first, end); break;
+    case OPERATOR_MOMENTS: update_open_as(OPERATOR_MOMENTS, pass, layout, move, first, end); break;
+    }
 }
 
 // A group with links that bounce, and nothing else. Each direction takes both paths, and a mask chooses.
@@ -67,24 +83,32 @@ static void update_any(const Pass *pass, Box row, int64_t x) {
     }
 }
 
-INLINE void update_row(const Pass *shared, Layout layout, Move move, Box row) {
-    // Local copies, which the compiler knows that no store can change.
-    const Pass pass = *shared;
-    const Collider collider = pass.model->collider;
-    const WallMap walls = pass.model->walls;
-    int64_t cell_zero = patch_cell(&pass.model->patch, 0, row.y0);
+// Where the open segments that follow `cell` end, or the last whole group before `end`.
+INLINE int64_t open_run_end(const uint8_t *terrain, int64_t cell, int64_t end) {
+    while (cell < end && terrain[(uint64_t)cell / SEGMENT] == TERRAIN_OPEN) cell = (cell | (SEGMENT - 1)) + 1;
+    return min64(cell, end - end % LANES);
+}
+
+INLINE void update_row(const Pass *pass, Layout layout, Move move, Box row) {
+    const WallMap walls = pass->model->walls;
+    int64_t cell_zero = patch_cell(&pass->model->patch, 0, row.y0);
     int64_t first = cell_zero + row.x0;
     int64_t end = cell_zero + row.x1;
 
-    for (int64_t cell = first - first % LANES; cell < end; cell += LANES) {
+    for (int64_t cell = first - first % LANES; cell < end;) {
         bool whole = cell >= first && cell + LANES <= end;
         Links links = walls.terrain[(uint64_t)cell / SEGMENT] ? links_of_group(walls.links + cell) : 0;
-        if (whole && terrain_of(links) == TERRAIN_OPEN)
-            update_open(&pass, &collider, layout, move, cell);
-        else if (whole && terrain_of(links) == TERRAIN_WALLS)
-            update_walled(&pass, layout, move, cell, links);
+        if (whole && terrain_of(links) == TERRAIN_OPEN) {
+            int64_t run_end = open_run_end(walls.terrain, cell + LANES, end);
+            update_open(pass, layout, move, cell, run_end);
+            cell = run_end;
+            continue;
+        }
+        if (whole && terrain_of(links) == TERRAIN_WALLS)
+            update_walled(pass, layout, move, cell, links);
         else
-            update_any(shared, row, cell - cell_zero);
+            update_any(pass, row, cell - cell_zero);
+        cell += LANES;
     }
 }
 
