@@ -4,7 +4,6 @@
 #include "cuda/gpu.h"
 #include "kernel/pattern.h"
 #include "parallel/gpu_sharing.h"
-#include "parallel/process_grid.h"
 #include "parallel/resources.h"
 #include "solver/backends.h"
 #include "solver/footprint.h"
@@ -103,7 +102,7 @@ static Pattern fastest_pattern(const Variant *variant) {
 static Status plan_on(const World *world, const Case *setup, const ProcessGrid *grid, BackendKind backend,
                       Plan *plan, Error *error) {
     const Variant *asked = &setup->variant;
-    *plan = (Plan){.variant = *asked};
+    *plan = (Plan){.variant = *asked, .grid = *grid};
     plan->variant.ranks_x = grid->ranks_x;
     plan->variant.ranks_y = grid->ranks_y;
     if (asked->layout == LAYOUT_AUTO) plan->variant.layout = LAYOUT_SOA;

@@ -5,13 +5,15 @@
 #include "base/gpu_info.h"
 #include "kernel/patch.h"
 #include "kernel/tiling.h"
+#include "parallel/process_grid.h"
 #include "parallel/world.h"
 
 typedef struct {
     Variant variant; // nothing is `auto`; a trial may yet replace a depth or tile that the case left open
-    Patch patch;     // this rank's
-    GpuInfo gpu;     // this rank's, with BACKEND_CUDA
-    int gpu_sharers; // ranks on that GPU, this one included
+    ProcessGrid grid;
+    Patch patch;                 // this rank's
+    GpuInfo gpu;                 // this rank's, with BACKEND_CUDA
+    int gpu_sharers;             // ranks on that GPU, this one included
     Tiling tilings[MAX_TILINGS]; // those that the trial chooses from
     int tiling_count;
 

@@ -27,12 +27,10 @@ Status solver_use_tiling(Solver *solver, Tiling tiling, Error *error) {
     Variant *variant = &solver->plan.variant;
     variant->depth = tiling.depth;
     variant->tile = tiling.tile;
-    ProcessGrid grid;
-    TRY(process_grid_choose(solver->setup, solver->world->size, &grid, error));
     halo_free(&solver->halo);
     solver->ghosts_fresh = false;
-    Status status =
-        halo_create(solver->world, &grid, variant, solver->backend, solver->lattice, &solver->halo, error);
+    Status status = halo_create(solver->world, &solver->plan.grid, variant, solver->backend, solver->lattice,
+                                &solver->halo, error);
     return world_agree(solver->world, status, error);
 }
 
