@@ -11,26 +11,24 @@ enum { CHUNK_CONTACTS = 1 << 14 };
 typedef struct {
     ExactSum x, y;
     int64_t diverged_links;
-} Tally;
+} ForceTally;
 
-enum { TALLY_INTEGERS = sizeof(Tally) / sizeof(int64_t) };
+enum { TALLY_INTEGERS = sizeof(ForceTally) / sizeof(int64_t) };
 
+// Room for CHUNK_CONTACTS contacts.
 typedef struct {
-    Cell cells[CHUNK_CONTACTS];
-    double populations[CHUNK_CONTACTS][Q];
+    Cell *cells;
+    double *populations;
+    Outflow *outflows;
 } Chunk;
 
 // A link hands the wall the momentum that arrives and the recoil of what returns. The populations are f - w,
 // which leaves out the pressure of the fluid at rest.
-static void tally_contact(const Solver *solver, const Contact *contact, const double populations[Q],
-                          Tally *tally) {
+static void tally_contact(const Contact *contact, const Outflow *outflow, ForceTally *tally) {
     const double sane_limit = 256;
-    double collided[Q];
-    double departing[Q];
-    solver_collide_cell(solver, contact->cell, populations, collided, departing);
     for (int q = 1; q < Q; q++) {
         if (!(contact->directions & link_cut(q))) continue;
-        double exchanged = collided[q] + departing[q];
+        double exchanged = outflow->collided[q] + outflow->departing[q];
         if (fabs(exchanged) < sane_limit) {
             exact_sum_add(&tally->x, cx(q) * exchanged);
             exact_sum_add(&tally->y, cy(q) * exchanged);
@@ -40,19 +38,20 @@ static void tally_contact(const Solver *solver, const Contact *contact, const do
     }
 }
 
-static void tally_contacts(Solver *solver, Chunk *chunk, Tally *tallies) {
+static void tally_contacts(Solver *solver, const Chunk *chunk, ForceTally *tallies) {
     const Geometry *geometry = solver_geometry(solver);
     for (int64_t first = 0; first < geometry->contact_count; first += CHUNK_CONTACTS) {
         const Contact *contacts = geometry->contacts + first;
         int64_t count = min64(CHUNK_CONTACTS, geometry->contact_count - first);
         for (int64_t i = 0; i < count; i++) chunk->cells[i] = contacts[i].cell;
-        solver_read_cells(solver, chunk->cells, count, chunk->populations[0]);
+        solver_read_cells(solver, chunk->cells, count, chunk->populations);
+        solver_collide_cells(solver, chunk->cells, count, chunk->populations, chunk->outflows);
         for (int64_t i = 0; i < count; i++)
-            tally_contact(solver, &contacts[i], chunk->populations[i], &tallies[contacts[i].obstacle]);
+            tally_contact(&contacts[i], &chunk->outflows[i], &tallies[contacts[i].obstacle]);
     }
 }
 
-static Force force_from(const Tally *tally, Reference reference) {
+static Force force_from(const ForceTally *tally, Reference reference) {
     if (tally->diverged_links > 0) return (Force){NAN, NAN, NAN, NAN};
     double fx = exact_sum_value(&tally->x);
     double fy = exact_sum_value(&tally->y);
@@ -60,10 +59,11 @@ static Force force_from(const Tally *tally, Reference reference) {
     return scale > 0 ? (Force){fx, fy, fx / scale, fy / scale} : (Force){fx, fy, NAN, NAN};
 }
 
-static Status measure(Solver *solver, Chunk *chunk, Tally *tallies, Force *forces, Error *error) {
+static Status measure(Solver *solver, const Chunk *chunk, ForceTally *tallies, Force *forces, Error *error) {
     const Case *setup = solver_case(solver);
     const World *world = solver_world(solver);
-    if (!chunk || !tallies) return world_agree(world, fail_no_memory(error, "the forces"), error);
+    if (!chunk->cells || !chunk->populations || !chunk->outflows || !tallies)
+        return world_agree(world, fail_no_memory(error, "the forces"), error);
     tally_contacts(solver, chunk, tallies);
     TRY(world_agree(world, solver_check(solver, error), error));
     MPI_Allreduce(MPI_IN_PLACE, tallies, setup->obstacle_count * TALLY_INTEGERS, MPI_INT64_T, MPI_SUM,
@@ -75,10 +75,16 @@ static Status measure(Solver *solver, Chunk *chunk, Tally *tallies, Force *force
 Status forces_measure(Solver *solver, Force *forces, Error *error) {
     int obstacles = solver_case(solver)->obstacle_count;
     if (obstacles == 0) return STATUS_OK;
-    Chunk *chunk = malloc(sizeof *chunk);
-    Tally *tallies = calloc((size_t)obstacles, sizeof *tallies);
-    Status status = measure(solver, chunk, tallies, forces, error);
-    free(chunk);
+    Chunk chunk = {
+        .cells = malloc(CHUNK_CONTACTS * sizeof(Cell)),
+        .populations = malloc(CHUNK_CONTACTS * sizeof(double[Q])),
+        .outflows = malloc(CHUNK_CONTACTS * sizeof(Outflow)),
+    };
+    ForceTally *tallies = calloc((size_t)obstacles, sizeof *tallies);
+    Status status = measure(solver, &chunk, tallies, forces, error);
+    free(chunk.cells);
+    free(chunk.populations);
+    free(chunk.outflows);
     free(tallies);
     return status;
 }

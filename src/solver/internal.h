@@ -7,6 +7,9 @@
 // Cells pass in and out of a lattice this many at a time.
 enum { BATCH_CELLS = 1 << 16 };
 
+// The host's arithmetic on a smaller batch is not worth waking the other threads for.
+enum { LEAST_THREADED_BATCH = 4096 };
+
 struct Solver {
     const World *world;
     const Case *setup;

@@ -85,7 +85,11 @@ void solver_write_flow(Solver *solver, Box box, const Flow *flow);
 void solver_read_remembered(Solver *solver, Box box, double *velocity);
 void solver_write_remembered(Solver *solver, Box box, const double *velocity);
 
-// Collides one owned fluid cell on the host, in FP64, as the step now due will. `collided` is the result
-// before the wall rules, and `departing` after them.
-void solver_collide_cell(const Solver *solver, Cell cell, const double populations[Q], double collided[Q],
-                         double departing[Q]);
+// One cell's f - w after its collision: before the wall rules, and after them.
+typedef struct {
+    double collided[Q], departing[Q];
+} Outflow;
+
+// Collides fluid cells on the host, in FP64, as the step now due will. `populations` holds Q for each cell.
+void solver_collide_cells(const Solver *solver, const Cell *cells, int64_t count, const double *populations,
+                          Outflow *outflows);

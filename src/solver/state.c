@@ -2,9 +2,6 @@
 #include "physics/macroscopic.h"
 #include "solver/internal.h"
 
-// Fewer cells than this are not worth waking the other threads for.
-enum { PARALLEL_CELLS = 4096 };
-
 static CellList list_box(Solver *solver, Box box) {
     int64_t *next = solver->batch_cells;
     for (int64_t y = box.y0; y < box.y1; y++) {
@@ -61,7 +58,7 @@ void solver_read_cells(Solver *solver, const Cell *cells, int64_t count, double 
 
 static void read_flow_batch(Solver *solver, CellList list, Flow *flow) {
     solver->backend->read(solver->lattice, solver->storage, list, solver->batch_populations);
-#pragma omp parallel for num_threads(solver->plan.variant.threads) if (list.count > PARALLEL_CELLS)
+#pragma omp parallel for num_threads(solver->plan.variant.threads) if (list.count >= LEAST_THREADED_BATCH)
     for (int64_t i = 0; i < list.count; i++) {
         double f[Q];
         batch_get(solver, i, f);
@@ -104,7 +101,7 @@ void solver_write_populations(Solver *solver, Box box, const void *populations) 
 }
 
 static void write_flow_batch(Solver *solver, CellList list, const Flow *flow) {
-#pragma omp parallel for num_threads(solver->plan.variant.threads) if (list.count > PARALLEL_CELLS)
+#pragma omp parallel for num_threads(solver->plan.variant.threads) if (list.count >= LEAST_THREADED_BATCH)
     for (int64_t i = 0; i < list.count; i++) {
         double f[Q];
         populations_of(&solver->setup->fluid, solver->plan.variant.precision, flow[i], f);
