@@ -38,3 +38,9 @@ void case_free(Case *setup) {
     free(setup->name);
     *setup = (Case){0};
 }
+
+bool case_has_curved_walls(const Case *setup) {
+    for (int i = 0; i < setup->obstacle_count; i++)
+        if (setup->obstacles[i].walls == WALLS_CURVED) return true;
+    return false;
+}

@@ -139,6 +139,8 @@ Case case_default(int64_t nx, int64_t ny, double omega);
 // Frees everything that a case points to. A case built on the stack needs no call.
 void case_free(Case *setup);
 
+bool case_has_curved_walls(const Case *setup);
+
 static inline Box case_domain(const Case *setup) {
     return box_of(0, 0, setup->nx, setup->ny);
 }

@@ -10,43 +10,71 @@ enum { SLAB_CELLS = 1 << 18 };
 // Greater than any weight, so that the nearest of several walls on a link can be kept as the least.
 static const float NO_WALL = INFINITY;
 
+// Takes a fluid cell at `place`, with the number `cell`, that has a link into the span.
+typedef void NeighbourVisitor(const Span *span, Cell place, int64_t cell, WallMap *walls);
+
+// One thread's part of a pass over the obstacles.
 typedef struct {
     const Patch *patch;
     WallMap *walls;
-    Box slab; // the fluid cells that this thread fills in
-} Measurement;
+    Box slab; // the only cells that it may change
+    NeighbourVisitor *visit;
+} Share;
 
-static void measure_link(const Measurement *measurement, const Span *span, int64_t solid_x, int q) {
-    int64_t x = solid_x - cx(q);
-    int64_t y = span->y - cy(q);
-    if (!box_contains(measurement->slab, x, y)) return;
-    WallMap *walls = measurement->walls;
-    int64_t cell = patch_cell(measurement->patch, x, y);
-    if (!(walls->links[cell] & LINKS_CURVED)) return;
-
-    Point from = cell_centre(x - span->shift.x, y - span->shift.y);
-    Point to = {from.x + cx(q), from.y + cy(q)};
-    bool curved = span->figure->obstacle->walls == WALLS_CURVED;
-    float *nearest = &walls->curved[walls->curved_index[cell]].weights[q - 1];
-    *nearest = fminf(*nearest, curved ? curved_wall_weight(figure_entry(span->figure, from, to)) : 0);
+static Box span_cells(const Span *span) {
+    return box_of(span->x0, span->y, span->x1, span->y + 1);
 }
 
-static void measure_span(const Span *span, void *measurement) {
-    for (int64_t x = span->x0; x < span->x1; x++)
-        for (int q = 1; q < Q; q++) measure_link(measurement, span, x, q);
+static void visit_around_span(const Span *span, void *context) {
+    const Share *share = context;
+    Box around = box_intersect(box_grow(span_cells(span), 1), share->slab);
+    for (int64_t y = around.y0; y < around.y1; y++) {
+        for (int64_t x = around.x0; x < around.x1; x++) {
+            int64_t cell = patch_cell(share->patch, x, y);
+            if (!(share->walls->links[cell] & LINKS_SOLID))
+                share->visit(span, (Cell){x, y}, cell, share->walls);
+        }
+    }
+}
+
+static void visit_neighbours(const Case *setup, const Patch *patch, WallMap *walls, NeighbourVisitor *visit) {
+    int64_t slabs = box_slab_count(patch->alive, SLAB_CELLS);
+#pragma omp parallel for schedule(dynamic) if (slabs > 1)
+    for (int64_t i = 0; i < slabs; i++) {
+        Share share = {patch, walls, box_slab(patch->alive, SLAB_CELLS, i), visit};
+        raster_visit(setup, box_grow(share.slab, 1), visit_around_span, &share);
+    }
+}
+
+static bool is_curved(const Span *span) {
+    return span->figure->obstacle->walls == WALLS_CURVED;
+}
+
+static void mark_cell(const Span *span, Cell place, int64_t cell, WallMap *walls) {
+    (void)place;
+    if (!is_curved(span)) return;
+    walls->links[cell] |= LINKS_CURVED;
+#pragma omp atomic write // slabs can share a segment
+    walls->terrain[cell / SEGMENT] = TERRAIN_RULES;
+}
+
+// A staircase wall lies half-way, where the weight is 0.
+static void measure_cell(const Span *span, Cell place, int64_t cell, WallMap *walls) {
+    if (!(walls->links[cell] & LINKS_CURVED)) return;
+    float *nearest = walls->curved[walls->curved_index[cell]].weights;
+    Point from = cell_centre(place.x - span->shift.x, place.y - span->shift.y);
+    for (int q = 1; q < Q; q++) {
+        if (!box_contains(span_cells(span), place.x + cx(q), place.y + cy(q))) continue;
+        Point to = {from.x + cx(q), from.y + cy(q)};
+        float own = is_curved(span) ? curved_wall_weight(figure_entry(span->figure, from, to)) : 0;
+        nearest[q - 1] = fminf(nearest[q - 1], own);
+    }
 }
 
 static void measure_walls(const Case *setup, const Patch *patch, WallMap *walls) {
     for (int64_t i = 0; i < walls->curved_count; i++)
         for (int q = 1; q < Q; q++) walls->curved[i].weights[q - 1] = NO_WALL;
-
-    int64_t slabs = box_slab_count(patch->alive, SLAB_CELLS);
-#pragma omp parallel for schedule(dynamic) if (slabs > 1)
-    for (int64_t i = 0; i < slabs; i++) {
-        Measurement measurement = {patch, walls, box_slab(patch->alive, SLAB_CELLS, i)};
-        raster_visit(setup, box_grow(measurement.slab, 1), measure_span, &measurement);
-    }
-
+    visit_neighbours(setup, patch, walls, measure_cell);
     for (int64_t i = 0; i < walls->curved_count; i++)
         for (int q = 1; q < Q; q++)
             if (walls->curved[i].weights[q - 1] == NO_WALL) walls->curved[i].weights[q - 1] = 0;
@@ -67,6 +95,8 @@ static int64_t number_curved_cells(const Patch *patch, WallMap *walls) {
 }
 
 Status curved_walls_create(const Case *setup, const Patch *patch, WallMap *walls, Error *error) {
+    if (!case_has_curved_walls(setup)) return STATUS_OK;
+    visit_neighbours(setup, patch, walls, mark_cell);
     walls->curved_count = number_curved_cells(patch, walls);
     if (walls->curved_count == 0) return STATUS_OK;
     if (walls->curved_count > UINT32_MAX)

@@ -5,5 +5,6 @@
 #include "base/error.h"
 #include "kernel/patch.h"
 
-// Adds the curved tables to `walls`, whose links are complete, if any cell is marked LINKS_CURVED.
+// Marks the fluid cells that have a link into a curved obstacle, and adds their tables to `walls`, which is
+// otherwise complete. Where obstacles overlap, a link meets the nearest of their walls.
 Status curved_walls_create(const Case *setup, const Patch *patch, WallMap *walls, Error *error);

@@ -14,17 +14,11 @@ typedef struct {
     double host, gpu;
 } Footprint;
 
-static bool has_curved_walls(const Case *setup) {
-    for (int i = 0; i < setup->obstacle_count; i++)
-        if (setup->obstacles[i].walls == WALLS_CURVED) return true;
-    return false;
-}
-
 static Footprint footprint_of(const Case *setup, const Plan *plan) {
     const Patch *patch = &plan->patch;
     Precision precision = plan->variant.precision;
     double walls =
-        (double)patch->size * (double)(sizeof(Links) + (has_curved_walls(setup) ? sizeof(uint32_t) : 0));
+        (double)patch->size * (double)(sizeof(Links) + (case_has_curved_walls(setup) ? sizeof(uint32_t) : 0));
     double ghosts = (double)(box_cells(patch->alive) - box_cells(patch->owned));
     double halo = 2 * ghosts * (double)(Q * precision_bytes(precision) + sizeof(int64_t));
     double grids = pattern_grids(plan->variant.pattern) * (double)grid_bytes(patch, precision);

@@ -8,16 +8,12 @@
 // Threads take the patch in slabs of this many cells, and each rasterises its own with a margin of one.
 enum { SLAB_CELLS = 1 << 18 };
 
-static Links obstacle_links(const Case *setup, const Raster *raster, int64_t x, int64_t y) {
+static Links obstacle_links(const Raster *raster, int64_t x, int64_t y) {
     bool solid = raster_is_solid(raster, x, y);
     Links links = solid ? LINKS_SOLID : 0;
     UNROLL
-    for (int q = 1; q < Q; q++) {
-        int32_t neighbour = raster_obstacle(raster, x + cx(q), y + cy(q));
-        if ((neighbour != NO_OBSTACLE) == solid) continue;
-        links |= link_cut(q);
-        if (!solid && setup->obstacles[neighbour].walls == WALLS_CURVED) links |= LINKS_CURVED;
-    }
+    for (int q = 1; q < Q; q++)
+        if (raster_is_solid(raster, x + cx(q), y + cy(q)) != solid) links |= link_cut(q);
     return links;
 }
 
@@ -35,11 +31,11 @@ static void settle_terrain(uint8_t *terrain, int64_t segments) {
         if (terrain[i] & TERRAIN_RULES) terrain[i] = TERRAIN_RULES;
 }
 
-static void link_obstacles(const Case *setup, const Patch *patch, const Raster *raster, WallMap *walls) {
+static void link_obstacles(const Patch *patch, const Raster *raster, WallMap *walls) {
     Box slab = box_grow(raster->box, -1);
     for (int64_t y = slab.y0; y < slab.y1; y++)
         for (int64_t x = slab.x0; x < slab.x1; x++)
-            add_links(walls, patch_cell(patch, x, y), obstacle_links(setup, raster, x, y));
+            add_links(walls, patch_cell(patch, x, y), obstacle_links(raster, x, y));
 }
 
 static void link_sides(const Case *setup, const Patch *patch, const Raster *raster, WallMap *walls) {
@@ -105,7 +101,7 @@ static bool link_patch(const Case *setup, const Patch *patch, Geometry *geometry
             raster_paint(setup, &raster);
             link_sides(setup, patch, &raster, &geometry->walls);
             if (!raster.any_solid) continue;
-            link_obstacles(setup, patch, &raster, &geometry->walls);
+            link_obstacles(patch, &raster, &geometry->walls);
 #pragma omp ordered
             enough_memory = record_contacts(patch, &raster, geometry, &contact_capacity);
         }

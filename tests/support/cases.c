@@ -117,8 +117,8 @@ static const Recipe recipes[] = {
     {"all_terrains", 530, 290, "iowm", COLLISION_TRT, ISLAND | CURVED},
 };
 
-// Coordinates are not round, so that no wall passes through a cell's centre. Curved obstacles come last, so
-// that they own the cells which they share with others.
+// Coordinates are not round, so that no wall passes through a cell's centre. Where staircase and curved
+// obstacles overlap, the island comes before the curved ones and the speckles after them.
 static void add_extras(Case *setup, unsigned extras) {
     double nx = (double)setup->nx;
     double ny = (double)setup->ny;
@@ -129,13 +129,13 @@ static void add_extras(Case *setup, unsigned extras) {
     }
     if (extras & SMAGORINSKY) setup->fluid.smagorinsky = 0.17;
     if (extras & ISLAND) add_circle(setup, 0.7519 * nx, 0.6131 * ny, 0.1171 * size, WALLS_STAIRCASE);
-    if (extras & SPECKLES) add_speckles(setup, 0.15, (uint64_t)(setup->nx * setup->ny));
     if (extras & CURVED) {
         add_circle(setup, 0.3271 * nx, 0.4873 * ny, 0.1613 * size, WALLS_CURVED);
         add_rectangle(setup, 0.5137 * nx, 0.3119 * ny, 0.5137 * nx + 0.2171 * size,
                       0.3119 * ny + 0.3313 * size, WALLS_CURVED);
         add_curved_triangle(setup, (Point){0.6311 * nx, 0.0173 * ny}, 0.2917 * size);
     }
+    if (extras & SPECKLES) add_speckles(setup, 0.15, (uint64_t)(setup->nx * setup->ny));
 }
 
 int awkward_case_count(void) {

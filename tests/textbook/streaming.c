@@ -118,8 +118,7 @@ static void hit_obstacle(const Link *link, int64_t solid) {
     Textbook *book = link->book;
     int i = link->i;
     int64_t here = cell_at(link, 0, 0);
-    bool curved = book->setup->obstacles[book->obstacle[solid]].walls == WALLS_CURVED;
-    double distance = curved ? wall_distance(link, solid) : 0.5;
+    double distance = wall_distance(link, solid);
     double m = (float)((2 * distance - 1) / (2 * distance + 1 + 2 * fabs(2 * distance - 1)));
     const double *before = book->f[here];
     const double *after = link->collided;

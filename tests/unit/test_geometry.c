@@ -176,6 +176,23 @@ static void curved_walls_lie_where_the_outline_crosses_the_link(void **state) {
     geometry_free(&built.geometry);
 }
 
+static void a_link_meets_the_nearest_of_overlapping_walls_in_either_order(void **state) {
+    (void)state;
+    // Both cover the cells of column 3. The curved wall is nearer on the left, and the staircase on the
+    // right.
+    const Obstacle curved = {
+        .shape = SHAPE_RECTANGLE, .walls = WALLS_CURVED, .low = {2.7, 0}, .high = {3.7, 3}};
+    const Obstacle staircase = {.shape = SHAPE_RECTANGLE, .low = {3, 0}, .high = {4, 3}};
+    Obstacle orders[][2] = {{staircase, curved}, {curved, staircase}};
+    for (int i = 0; i < COUNT_OF(orders); i++) {
+        Case setup = case_with(7, 3, orders[i], 2);
+        Built built = build(&setup);
+        assert_float_equal(weight_at(&built, 2, 1, EAST), curved_wall_weight(0.2), 1e-6);
+        assert_float_equal(weight_at(&built, 4, 1, WEST), 0, 0);
+        geometry_free(&built.geometry);
+    }
+}
+
 static void a_cell_between_two_obstacles_has_a_contact_with_each(void **state) {
     (void)state;
     Obstacle obstacles[] = {{.shape = SHAPE_RECTANGLE, .low = {0, 0}, .high = {1, 1}},
@@ -197,6 +214,7 @@ int main(void) {
         cmocka_unit_test(a_corner_link_follows_the_two_sides),
         cmocka_unit_test(a_solid_cell_along_a_side_stops_all_but_an_inlet),
         cmocka_unit_test(curved_walls_lie_where_the_outline_crosses_the_link),
+        cmocka_unit_test(a_link_meets_the_nearest_of_overlapping_walls_in_either_order),
         cmocka_unit_test(a_cell_between_two_obstacles_has_a_contact_with_each),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
