@@ -23,7 +23,7 @@ static Case case_of(int64_t nx, int64_t ny) {
 
 static Status save(const Folder *folder, const Case *setup, int64_t step, const FakeState *state,
                    Error *error) {
-    RunRecord record = {step, 0.125, {"[grid]\n", blobs, COUNT_OF(blobs)}, series, COUNT_OF(series)};
+    RunRecord record = {step, 0.125, {"[grid]\n", blobs, COUNT_OF(blobs), NULL}, series, COUNT_OF(series)};
     return checkpoint_write(folder, setup, &record, &state->access, error);
 }
 
