@@ -8,13 +8,13 @@
 // Threads take the patch in slabs of this many cells, and each rasterises its own with a margin of one.
 enum { SLAB_CELLS = 1 << 18 };
 
-static Links obstacle_links(const Raster *raster, int64_t x, int64_t y) {
-    bool solid = raster_is_solid(raster, x, y);
-    Links links = solid ? LINKS_SOLID : 0;
+// `here` points into a raster whose rows are `width` long.
+static Links obstacle_links(const int32_t *here, int64_t width) {
+    Links solid_neighbours = 0;
     UNROLL
     for (int q = 1; q < Q; q++)
-        if (raster_is_solid(raster, x + cx(q), y + cy(q)) != solid) links |= link_cut(q);
-    return links;
+        if (here[cy(q) * width + cx(q)] != NO_OBSTACLE) solid_neighbours |= link_cut(q);
+    return *here == NO_OBSTACLE ? solid_neighbours : LINKS_SOLID | (LINKS_CUT & ~solid_neighbours);
 }
 
 // Zeros are never written, so the pages of open fluid need no memory. Slabs can share a segment: its terrain
@@ -22,6 +22,7 @@ static Links obstacle_links(const Raster *raster, int64_t x, int64_t y) {
 static void add_links(WallMap *walls, int64_t cell, Links links) {
     if (links == 0) return;
     walls->links[cell] |= links;
+    if (terrain_of(links) == TERRAIN_OPEN) return;
 #pragma omp atomic update
     walls->terrain[cell / SEGMENT] |= (uint8_t)terrain_of(links);
 }
@@ -33,15 +34,27 @@ static void settle_terrain(uint8_t *terrain, int64_t segments) {
 
 static void link_obstacles(const Patch *patch, const Raster *raster, WallMap *walls) {
     Box slab = box_grow(raster->box, -1);
-    for (int64_t y = slab.y0; y < slab.y1; y++)
-        for (int64_t x = slab.x0; x < slab.x1; x++)
-            add_links(walls, patch_cell(patch, x, y), obstacle_links(raster, x, y));
+    int64_t width = box_width(raster->box);
+    for (int64_t y = slab.y0; y < slab.y1; y++) {
+        const int32_t *row = raster->obstacles + box_offset(raster->box, slab.x0, y);
+        int64_t first = patch_cell(patch, slab.x0, y);
+        for (int64_t i = 0; i < box_width(slab); i++)
+            add_links(walls, first + i, obstacle_links(row + i, width));
+    }
+}
+
+// The cells that have no link through a side. Along a periodic axis that is all of them, ghosts included.
+static Box clear_of_sides(const Case *setup, Box slab) {
+    Box inner = box_grow(case_domain(setup), -1);
+    if (case_periodic_x(setup)) inner = box_of(slab.x0, inner.y0, slab.x1, inner.y1);
+    if (case_periodic_y(setup)) inner = box_of(inner.x0, slab.y0, inner.x1, slab.y1);
+    return box_intersect(slab, inner);
 }
 
 static void link_sides(const Case *setup, const Patch *patch, const Raster *raster, WallMap *walls) {
     Box slab = box_grow(raster->box, -1);
     Box frame[FRAME_BOXES];
-    int parts = box_frame(slab, box_intersect(slab, box_grow(case_domain(setup), -1)), frame);
+    int parts = box_frame(slab, clear_of_sides(setup, slab), frame);
     for (const Box *part = frame; part < frame + parts; part++)
         for (int64_t y = part->y0; y < part->y1; y++)
             for (int64_t x = part->x0; x < part->x1; x++)
