@@ -1,7 +1,19 @@
+// The flow that a case starts from. Every state is put together from functions of x and functions of y.
 #pragma once
 
 #include "base/case.h"
+#include "base/error.h"
 #include "base/flow.h"
 
-// Fills `flow`, row by row, with the case's initial state in `box`. INITIAL_FILE gives rest.
-void initial_flow(const Case *setup, Box box, Flow *flow);
+// Holds the functions of x for the columns of `box`, so that no row evaluates them again.
+typedef struct {
+    const Case *setup;
+    Box box;
+    struct Factors *columns;
+} InitialState;
+
+Status initial_state_create(const Case *setup, Box box, InitialState *state, Error *error);
+void initial_state_free(InitialState *state);
+
+// Fills `flow`, row by row, with the state in `part` of its box. INITIAL_FILE gives rest.
+void initial_state_flow(const InitialState *state, Box part, Flow *flow);

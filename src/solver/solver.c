@@ -34,21 +34,28 @@ Status solver_use_tiling(Solver *solver, Tiling tiling, Error *error) {
     return world_agree(solver->world, status, error);
 }
 
-static Status write_initial_state(Solver *solver, Error *error) {
-    Flow *flow = calloc(BATCH_CELLS, sizeof *flow);
-    if (!flow) return fail_no_memory(error, "the initial state");
-    Box owned = solver->plan.patch.owned;
-    solver_restart(solver, 0);
-    for (int64_t i = 0; i < box_slab_count(owned, BATCH_CELLS); i++) {
-        Box slab = box_slab(owned, BATCH_CELLS, i);
-#pragma omp parallel for num_threads(solver->plan.variant.threads) if (box_cells(slab) > BATCH_CELLS / 2)
+static void write_in_slabs(Solver *solver, const InitialState *state, Flow *flow) {
+    for (int64_t i = 0; i < box_slab_count(state->box, BATCH_CELLS); i++) {
+        Box slab = box_slab(state->box, BATCH_CELLS, i);
+#pragma omp parallel for num_threads(solver->plan.variant.threads) if (box_cells(slab) >=                    \
+                                                                       LEAST_THREADED_BATCH)
         for (int64_t y = slab.y0; y < slab.y1; y++)
-            initial_flow(solver->setup, box_of(slab.x0, y, slab.x1, y + 1),
-                         flow + box_offset(slab, slab.x0, y));
+            initial_state_flow(state, box_of(slab.x0, y, slab.x1, y + 1),
+                               flow + box_offset(slab, slab.x0, y));
         solver_write_flow(solver, slab, flow);
     }
+}
+
+static Status write_initial_state(Solver *solver, Error *error) {
+    InitialState state;
+    TRY(initial_state_create(solver->setup, solver->plan.patch.owned, &state, error));
+    Flow *flow = calloc(BATCH_CELLS, sizeof *flow);
+    solver_restart(solver, 0);
+    if (flow) write_in_slabs(solver, &state, flow);
+    Status status = flow ? solver_check(solver, error) : fail_no_memory(error, "the initial state");
     free(flow);
-    return solver_check(solver, error);
+    initial_state_free(&state);
+    return status;
 }
 
 static Status assemble(Solver *solver, Error *error) {

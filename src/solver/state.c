@@ -27,13 +27,18 @@ static void batch_get(const Solver *solver, int64_t index, double f[Q]) {
         for (int q = 0; q < Q; q++) f[q] = wide[index * Q + q];
 }
 
+// Unrolled, so that `f` stays in registers. A block copy would stall on the stores that have just filled it.
 static void batch_set(Solver *solver, int64_t index, const double f[Q]) {
     float *narrow = solver->batch_populations;
     double *wide = solver->batch_populations;
-    if (solver->plan.variant.precision == PRECISION_FP32)
-        for (int q = 0; q < Q; q++) narrow[index * Q + q] = (float)f[q];
-    else
-        for (int q = 0; q < Q; q++) wide[index * Q + q] = f[q];
+    bool is_narrow = solver->plan.variant.precision == PRECISION_FP32;
+    UNROLL
+    for (int q = 0; q < Q; q++) {
+        if (is_narrow)
+            narrow[index * Q + q] = (float)f[q];
+        else
+            wide[index * Q + q] = f[q];
+    }
 }
 
 static size_t bytes_before(const Solver *solver, Box box, Box slab) {

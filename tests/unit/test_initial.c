@@ -6,24 +6,32 @@
 enum { NX = 300, NY = 100 };
 static const double AMPLITUDE = 0.05;
 
-static Flow flow_at(InitialType type, int64_t x, int64_t y) {
+// Takes `part` from a state that is prepared for `box`.
+static void fill(InitialType type, Box box, Box part, Flow *flow) {
     Case setup = case_default(NX, NY, 1);
     setup.initial = (Initial){.type = type, .amplitude = AMPLITUDE};
+    InitialState state;
+    Error error;
+    assert_int_equal(initial_state_create(&setup, box, &state, &error), STATUS_OK);
+    initial_state_flow(&state, part, flow);
+    initial_state_free(&state);
+}
+
+static Flow flow_at(InitialType type, int64_t x, int64_t y) {
+    Box cell = box_of(x, y, x + 1, y + 1);
     Flow flow;
-    initial_flow(&setup, box_of(x, y, x + 1, y + 1), &flow);
+    fill(type, cell, cell, &flow);
     return flow;
 }
 
 static void a_cell_is_the_same_in_any_box(void **state) {
     (void)state;
-    Case setup = case_default(NX, NY, 1);
-    Box box = {3, 40, NX, 43};
+    Box part = {7, 40, NX - 2, 43};
     Flow flow[3 * NX];
     for (InitialType type = INITIAL_REST; type <= INITIAL_FILE; type++) {
-        setup.initial = (Initial){.type = type, .amplitude = AMPLITUDE};
-        initial_flow(&setup, box, flow);
-        for (int64_t i = 0; i < box_cells(box); i++) {
-            Flow alone = flow_at(type, box_cell_at(box, i).x, box_cell_at(box, i).y);
+        fill(type, box_grow(part, 2), part, flow);
+        for (int64_t i = 0; i < box_cells(part); i++) {
+            Flow alone = flow_at(type, box_cell_at(part, i).x, box_cell_at(part, i).y);
             assert_memory_equal(&flow[i], &alone, sizeof alone);
         }
     }
