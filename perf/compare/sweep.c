@@ -1,7 +1,6 @@
 #include "perf/compare/sweep.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -150,12 +149,9 @@ const Setting *sweep_first_timed(const Sweep *sweep) {
     return NULL;
 }
 
-Label sweep_label(const Sweep *sweep, const Setting *setting) {
-    Label label = {""};
-    for (int i = 0; i < sweep->axis_count; i++) {
-        size_t used = strlen(label.text);
-        snprintf(label.text + used, sizeof label.text - used, "%s%s=%s", i > 0 ? " " : "", sweep->axes[i].key,
-                 setting->values[i]);
-    }
+Phrase sweep_label(const Sweep *sweep, const Setting *setting) {
+    Phrase label = {""};
+    for (int i = 0; i < sweep->axis_count; i++)
+        label = phrase_of("%s%s%s=%s", label.text, i > 0 ? " " : "", sweep->axes[i].key, setting->values[i]);
     return label;
 }

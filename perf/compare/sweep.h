@@ -1,6 +1,7 @@
 // The settings of an experiment: every combination of the varied values, each as a case of its own.
 #pragma once
 
+#include "base/phrase.h"
 #include "io/input/case_file.h"
 #include "perf/compare/statistics.h"
 #include "perf/roofline.h"
@@ -61,9 +62,5 @@ static inline bool setting_is_timed(const Setting *setting) {
 // The setting that the others are held against: the first that has been timed, or NULL.
 const Setting *sweep_first_timed(const Sweep *sweep);
 
-typedef struct {
-    char text[256];
-} Label;
-
 // Such as "layout=aos pattern=pull".
-Label sweep_label(const Sweep *sweep, const Setting *setting);
+Phrase sweep_label(const Sweep *sweep, const Setting *setting);

@@ -1,6 +1,7 @@
 // The lid-driven cavity, run to its steady state and compared along its two centre lines.
 #include <math.h>
 
+#include "base/phrase.h"
 #include "perf/validate/cavity_tables.h"
 #include "perf/validate/studies.h"
 #include "solver/probes.h"
@@ -49,9 +50,8 @@ static Status compare_line(Validation *validation, const CavityTable *table, boo
     double worst = 0;
     for (int i = 0; i < line.count; i++) worst = fmax(worst, fabs(computed[i].y - line.stations[i].y));
 
-    char quantity[32];
-    snprintf(quantity, sizeof quantity, "%s_%s", table->author, vertical ? "u" : "v");
-    validation_report(validation, (Check){quantity, NAN, NAN, worst, tolerance});
+    Phrase quantity = phrase_of("%s_%s", table->author, vertical ? "u" : "v");
+    validation_report(validation, (Check){quantity.text, NAN, NAN, worst, tolerance});
 
     // The profile's points crowd towards the walls, where it is steep.
     for (int i = 0; i < PROFILE_POINTS; i++)

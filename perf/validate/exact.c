@@ -2,6 +2,7 @@
 // the errors of the grid, the time step and the compressibility all go as 1 / n^2.
 #include <math.h>
 
+#include "base/phrase.h"
 #include "perf/validate/studies.h"
 
 static const double VISCOSITY = 0.1;
@@ -117,10 +118,9 @@ Status study_shear_wave(Validation *validation) {
     for (int i = 0; i < COUNT_OF(omegas); i++) {
         double viscosity = 0;
         TRY(measure_viscosity(validation, omegas[i], &viscosity));
-        char quantity[32];
-        snprintf(quantity, sizeof quantity, "viscosity_omega_%.1f", omegas[i]);
+        Phrase quantity = phrase_of("viscosity_omega_%.1f", omegas[i]);
         validation_report(validation,
-                          relative_check(quantity, viscosity, viscosity_from_omega(omegas[i]), 0.01));
+                          relative_check(quantity.text, viscosity, viscosity_from_omega(omegas[i]), 0.01));
     }
     return check_order(validation, (ExactFlow){shear_wave, shear_wave_error, 0.025, 5e-3, false});
 }

@@ -2,6 +2,7 @@
 // Multiphase Flow 8, 193-206, table 1.
 #include <math.h>
 
+#include "base/phrase.h"
 #include "perf/validate/studies.h"
 #include "solver/permeability.h"
 
@@ -40,9 +41,8 @@ Status study_square_array(Validation *validation) {
     for (int i = 0; i < COUNT_OF(published); i++) {
         double drag = 0;
         TRY(measure_drag(validation, published[i].solid_fraction, published[i].drag, &drag));
-        char quantity[32];
-        snprintf(quantity, sizeof quantity, "drag_at_%.1f", published[i].solid_fraction);
-        validation_report(validation, relative_check(quantity, drag, published[i].drag, 0.01));
+        Phrase quantity = phrase_of("drag_at_%.1f", published[i].solid_fraction);
+        validation_report(validation, relative_check(quantity.text, drag, published[i].drag, 0.01));
     }
     return STATUS_OK;
 }

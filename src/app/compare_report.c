@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "app/format.h"
 #include "app/table.h"
@@ -30,17 +29,14 @@ static Phrase roof_phrase(const Roofline *roofline) {
 }
 
 // The label, with the depth and tile where they are neither varied nor held fixed.
-static Label full_label(const Session *session, const Sweep *sweep, const Setting *setting) {
-    Label label = sweep_label(sweep, setting);
+static Phrase full_label(const Session *session, const Sweep *sweep, const Setting *setting) {
+    Phrase label = sweep_label(sweep, setting);
     const json_t *fixed = json_object_get(session->document, "fixed");
     const Variant *variant = &setting->plan.variant;
     bool unshared =
         json_is_null(json_object_get(fixed, "depth")) || json_is_null(json_object_get(fixed, "tile"));
-    size_t used = strlen(label.text);
-    if (unshared && variant->pattern == PATTERN_BLOCKED)
-        snprintf(label.text + used, sizeof label.text - used, " (depth %d, tile %d)", variant->depth,
-                 variant->tile);
-    return label;
+    if (!unshared || variant->pattern != PATTERN_BLOCKED) return label;
+    return phrase_of("%s (depth %d, tile %d)", label.text, variant->depth, variant->tile);
 }
 
 static void print_results(const Session *session, const Sweep *sweep) {
@@ -85,7 +81,7 @@ Status compare_report(const Session *session, const Sweep *sweep, Error *error) 
 }
 
 // Returns whether the setting has become slower.
-static bool add_baseline_row(Table *table, Label label, json_t *result, const json_t *earlier,
+static bool add_baseline_row(Table *table, Phrase label, json_t *result, const json_t *earlier,
                              double tolerance) {
     Estimate now = estimate_from_json(json_object_get(result, "mlups"));
     Estimate before = estimate_from_json(json_object_get(earlier, "mlups"));
@@ -121,7 +117,7 @@ Status compare_report_baseline(const Session *session, const Sweep *sweep, const
         if (!setting_is_timed(setting)) continue;
         json_t *result = json_array_get(json_object_get(session->document, "results"), (size_t)timed++);
         const json_t *earlier = baseline_find(baseline, result);
-        Label label = sweep_label(sweep, setting);
+        Phrase label = sweep_label(sweep, setting);
         if (earlier)
             slower += add_baseline_row(&table, label, result, earlier, tolerance);
         else
