@@ -30,8 +30,7 @@ static Status plan_as(const World *world, const Setting *setting, Variant varian
     Case setup = setting->setup;
     setup.variant = variant;
     TRY(plan_create(world, &setup, plan, error));
-    *error = plan->shortage;
-    return world_agree(world, plan->shortage.status, error);
+    return plan_check_memory(plan, error);
 }
 
 static bool can_run_as(const World *world, const Setting *setting, Variant variant) {

@@ -12,6 +12,7 @@
 #include "perf/micro/counter.h"
 #include "perf/micro/partner.h"
 #include "perf/micro/sizes.h"
+#include "solver/plan.h"
 
 // Working sets, as multiples of the cache.
 enum { LEAST_CACHES = 3, CPU_CACHES = 8, GPU_CACHES = 24 };
@@ -93,9 +94,7 @@ static Status open_gpu(const World *alone, SuiteOptions options, Suite *suite, E
 }
 
 static Status open_platforms(SuiteOptions options, Suite *suite, Error *error) {
-    if (!isa_available(suite->isa))
-        return fail(error, STATUS_SYSTEM, "this processor cannot run --isa %s: its widest is %s",
-                    isa_names[suite->isa], isa_names[isa_widest()]);
+    TRY(plan_check_isa(suite->isa, error));
     World alone = {.all = MPI_COMM_SELF, .size = 1, .node = MPI_COMM_SELF, .node_size = 1};
     TRY(open_gpu(&alone, options, suite, error));
     return open_cpu(&alone, options, suite, error);

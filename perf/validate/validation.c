@@ -17,7 +17,7 @@ Status validation_start(Validation *validation, Case setup) {
 }
 
 void validation_stop(Validation *validation) {
-    if (validation->solver) solver_free(validation->solver);
+    solver_free(validation->solver);
     validation->solver = NULL;
 }
 

@@ -109,7 +109,7 @@ static Status examine(const Session *session, const Case *setup, Error *error) {
     preview_warnings(session, setup, &plan);
 
     Pores pores;
-    bool fits = world_agree(world, plan.shortage.status, &plan.shortage) == STATUS_OK;
+    bool fits = plan.shortage.status == STATUS_OK;
     if (fits) {
         TRY(preview_geometry(session, setup, &pores, error));
     } else {

@@ -24,8 +24,7 @@ static Status check_stacks(int threads, Error *error) {
 
 Status launch_plan(const World *world, const Case *setup, Plan *plan, Error *error) {
     TRY(plan_create(world, setup, plan, error));
-    *error = plan->shortage;
-    TRY(world_agree(world, plan->shortage.status, error));
+    TRY(plan_check_memory(plan, error));
     TRY(world_agree(world, check_stacks(plan->variant.threads, error), error));
     placement_pin_threads(world, plan->variant.threads);
     return STATUS_OK;

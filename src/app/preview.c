@@ -8,9 +8,6 @@
 #include "parallel/placement.h"
 
 Status preview_geometry(const Session *session, const Case *setup, Pores *pores, Error *error) {
-    *pores =
-        (Pores){.fluid_cells = setup->nx * setup->ny, .porosity = 1, .crosses_x = true, .crosses_y = true};
-    if (setup->obstacle_count == 0) return STATUS_OK;
     TRY(pores_inspect(session->world, setup, pores, error));
     const char *warning = pores_warning(setup, pores);
     if (warning) session_warn(session, "%s", warning);

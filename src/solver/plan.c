@@ -24,6 +24,12 @@ static bool asks_for_blocked(const Variant *asked) {
     return asked->pattern == PATTERN_BLOCKED || asked->depth > 1 || asked->tile > 0;
 }
 
+Status plan_check_isa(Isa isa, Error *error) {
+    if (isa == ISA_AUTO || isa_available(isa)) return STATUS_OK;
+    return fail(error, STATUS_SYSTEM, "this processor cannot run --isa %s; its widest is %s", isa_names[isa],
+                isa_names[isa_widest()]);
+}
+
 static Status check_request(const Variant *asked, Error *error) {
     if (asks_for_blocked(asked) && asked->pattern != PATTERN_AUTO && asked->pattern != PATTERN_BLOCKED)
         return fail(error, STATUS_BAD_INPUT,
@@ -35,10 +41,7 @@ static Status check_request(const Variant *asked, Error *error) {
     if (asked->backend == BACKEND_CUDA && asked->isa != ISA_AUTO)
         return fail(error, STATUS_BAD_INPUT,
                     "--isa belongs to --backend openmp, not cuda: leave one of them out");
-    if (asked->isa != ISA_AUTO && !isa_available(asked->isa))
-        return fail(error, STATUS_SYSTEM, "this processor cannot run --isa %s; its widest is %s",
-                    isa_names[asked->isa], isa_names[isa_widest()]);
-    return STATUS_OK;
+    return plan_check_isa(asked->isa, error);
 }
 
 static Status choose_device(const World *world, BackendKind backend, Plan *plan, Error *error) {
@@ -127,6 +130,11 @@ Status plan_create(const World *world, const Case *setup, Plan *plan, Error *err
         if (status == STATUS_OK && plan->shortage.status == STATUS_OK) return STATUS_OK;
     }
     return plan_on(world, setup, &grid, BACKEND_OPENMP, plan, error);
+}
+
+Status plan_check_memory(const Plan *plan, Error *error) {
+    if (plan->shortage.status != STATUS_OK) *error = plan->shortage;
+    return plan->shortage.status;
 }
 
 static int list_on(BackendKind backend, Isa isa, Variant *variants) {

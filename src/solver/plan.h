@@ -18,12 +18,18 @@ typedef struct {
     int tiling_count;
 
     int64_t memory_bytes; // all ranks together, host and GPU
-    Error shortage;       // STATUS_SYSTEM, and why, where that much memory is not there
+    Error shortage;       // STATUS_SYSTEM, and why, where that much memory is not there; alike on all ranks
 } Plan;
 
 // Collective. Resolves `setup->variant`, and fails where it names something that cannot run.
 // Too little memory is no failure here, but solver_create() fails with `shortage`.
 Status plan_create(const World *world, const Case *setup, Plan *plan, Error *error);
+
+// Fails with the plan's `shortage`, if it has one.
+Status plan_check_memory(const Plan *plan, Error *error);
+
+// Fails where this rank's processor lacks the instruction set.
+Status plan_check_isa(Isa isa, Error *error);
 
 enum { MAX_VARIANTS = 128 };
 

@@ -70,10 +70,7 @@ static Status assemble(Solver *solver, Error *error) {
 
 Status solver_create(const World *world, const Case *setup, const Plan *plan, Solver **solver, Error *error) {
     *solver = NULL;
-    if (plan->shortage.status != STATUS_OK) {
-        *error = plan->shortage;
-        return error->status;
-    }
+    TRY(plan_check_memory(plan, error));
     Solver *created = calloc(1, sizeof *created);
     if (world_any(world, !created) || !created) {
         free(created);

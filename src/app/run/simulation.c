@@ -101,6 +101,6 @@ Status simulate(const Session *session, const Job *job, Error *error) {
     }
     monitor_close(&run.monitor);
     readings_free(&run.readings);
-    if (run.solver) solver_free(run.solver);
+    solver_free(run.solver);
     return status;
 }
