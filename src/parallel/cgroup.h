@@ -6,6 +6,3 @@ double cgroup_cores(void);
 
 // The bytes that this process's group can still allocate, or infinity.
 double cgroup_free_bytes(void);
-
-// The number after `label` at the start of a line of a kernel file such as /proc/meminfo, or NaN.
-double kernel_file_number(const char *path, const char *label);

@@ -7,6 +7,7 @@
 
 #include "base/numbers.h"
 #include "parallel/cgroup.h"
+#include "parallel/kernel_file.h"
 #include "parallel/topology.h"
 
 enum { KIBIBYTE = 1024 };
