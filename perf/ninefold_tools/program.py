@@ -10,6 +10,9 @@ from typing import Any, NoReturn
 
 Json = dict[str, Any]
 
+# The version of the JSON documents, which is that of `ninefold`.
+SCHEMA = 1
+
 
 class Status(IntEnum):
     """The exit statuses, which are those of `ninefold`."""

@@ -6,12 +6,12 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ninefold_tools.program import Status, run_main, write_whole
+from ninefold_tools.program import SCHEMA, Status, run_main, write_whole
 from ninefold_tools.report.case_study import measure_case_study
 from ninefold_tools.report.content import Picture, Section
 from ninefold_tools.report.page import page_html
 from ninefold_tools.report.sections import build_sections
-from ninefold_tools.report.sources import SCHEMA, find_sources
+from ninefold_tools.report.sources import find_sources
 
 LONGEST_FILE_STEM = 80
 

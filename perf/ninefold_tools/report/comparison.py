@@ -1,9 +1,5 @@
 """What `ninefold compare` found: bars with intervals, and a table."""
 
-from collections.abc import Sequence
-
-from matplotlib.axes import Axes
-
 from ninefold_tools.report import style
 from ninefold_tools.report.content import Block, Picture, as_text, records_table
 from ninefold_tools.report.sources import Source
@@ -45,13 +41,6 @@ def comparison_blocks(source: Source) -> list[Block]:
     return blocks
 
 
-def label_bars(axes: Axes, ends: Sequence[float], labels: Sequence[str], reach: float) -> None:
-    """Writes each label after its bar's end, and leaves the share `reach` of the width to the bars."""
-    for row, (end, label) in enumerate(zip(ends, labels, strict=True)):
-        axes.annotate(label, (end, row), xytext=(7, 0), textcoords="offset points", va="center", size=9.5)
-    axes.set_xlim(0, max(ends) / reach)
-
-
 def _bars(source: Source) -> Picture:
     timings = timings_of(source)
     verdicts = [str(result["verdict"]) for result in source.document["results"] if result["mlups"]["median"]]
@@ -74,6 +63,6 @@ def _bars(source: Source) -> Picture:
         style.literal(f"{as_text(timing.mlups)}, {verdict}")
         for timing, verdict in zip(timings, verdicts, strict=True)
     ]
-    label_bars(axes, [timing.high for timing in timings], labels, reach=0.62)
+    style.label_bars(axes, [timing.high for timing in timings], labels, reach=0.62)
     caption = "Median speed of each setting, with its confidence interval, and the verdict against the first."
     return style.render(axes, f"comparison-{source.name}", caption)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ninefold_tools.report import style
-from ninefold_tools.report.comparison import label_bars
 from ninefold_tools.report.content import Block, Picture, Table, as_text
 from ninefold_tools.report.timing import Timing, group_by
 
@@ -54,7 +53,7 @@ def _figure(title: str, ladder: Sequence[Timing]) -> Picture:
         )
     ends = [max(pair) for pair in zip(measured, predicted, strict=True)]
     gains = [f"{as_text(mlups)} ({mlups / measured[0]:.1f}\N{MULTIPLICATION SIGN})" for mlups in measured]
-    label_bars(axes, ends, gains, reach=0.72)
+    style.label_bars(axes, ends, gains, reach=0.72)
     style.legend_below(axes)
     caption = f"Each rung's bytes per update and measured speed, on {ladder[0].cells:,} cells."
     return style.render(axes, f"ladder-{ladder[0].device.backend}-{ladder[0].precision}", caption)

@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from ninefold_tools.program import Json, ToolError
+from ninefold_tools.program import SCHEMA, Json, ToolError
 
-SCHEMA = 1
 RUN_FILE = re.compile(r"summary\.json|monitor\.csv|perf\.jsonl|fields\.xdmf|(fields|checkpoint)_\d+\.h5")
 
 

@@ -80,6 +80,13 @@ def new_bar_axes(title: str, x_label: str, labels: Sequence[str]) -> Axes:
     return axes
 
 
+def label_bars(axes: Axes, ends: Sequence[float], labels: Sequence[str], reach: float) -> None:
+    """Writes each label after its bar's end, and leaves the share `reach` of the width to the bars."""
+    for row, (end, label) in enumerate(zip(ends, labels, strict=True)):
+        axes.annotate(label, (end, row), xytext=(7, 0), textcoords="offset points", va="center", size=9.5)
+    axes.set_xlim(0, max(ends) / reach)
+
+
 def use_plain_numbers(axis: Axis) -> None:
     """Labels ticks 0.1 and 10,000, where a logarithmic axis would show powers of ten."""
     axis.set_major_formatter(lambda value, _: f"{value:,.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:g}")

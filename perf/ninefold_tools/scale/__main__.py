@@ -7,12 +7,12 @@ import signal
 import sys
 from pathlib import Path
 
-from ninefold_tools.program import Status, ToolError, find_ninefold, run_main
+from ninefold_tools.program import SCHEMA, Status, ToolError, find_ninefold, run_main
 from ninefold_tools.scale.collect import collect
 from ninefold_tools.scale.design import design_study, make_folder
 from ninefold_tools.scale.launch import Launcher, default_launcher, require_launcher, run_all, write_batch
 from ninefold_tools.scale.options import parse_arguments
-from ninefold_tools.scale.study import SCHEMA, load_study
+from ninefold_tools.scale.study import load_study
 from ninefold_tools.scale.table import format_study
 
 RESULTS_FILE = "scale.json"

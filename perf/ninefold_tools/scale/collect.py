@@ -5,9 +5,9 @@ import statistics
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ninefold_tools.program import Json, Status, ToolError
+from ninefold_tools.program import SCHEMA, Json, Status, ToolError
 from ninefold_tools.scale.model import Kernel, Link, Links, predict
-from ninefold_tools.scale.study import SCHEMA, Job, Study, result_path
+from ninefold_tools.scale.study import Job, Study, result_path
 
 SHORTEST_RELIABLE_SECONDS = 0.1
 

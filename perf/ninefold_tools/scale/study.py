@@ -7,7 +7,7 @@ from pathlib import Path
 from ninefold_tools.program import ToolError
 
 STUDY_FILE = "study.json"
-SCHEMA = 1
+STUDY_FORMAT = 1
 
 # As in the solver's own choice: a column is strided in memory, so cutting one costs more than a row.
 COLUMN_PENALTY = 4
@@ -134,14 +134,15 @@ class Study:
         return ("run", self.case, *self.options, "--backend", self.backend, *sizes, *quiet)
 
     def save(self, folder: Path) -> None:
-        (folder / STUDY_FILE).write_text(json.dumps({"format": SCHEMA, **asdict(self)}, indent=2) + "\n")
+        text = json.dumps({"format": STUDY_FORMAT, **asdict(self)}, indent=2)
+        (folder / STUDY_FILE).write_text(text + "\n")
 
 
 def load_study(folder: Path) -> Study:
     path = folder / STUDY_FILE
     try:
         fields = json.loads(path.read_bytes())
-        if fields.pop("format") != SCHEMA:
+        if fields.pop("format") != STUDY_FORMAT:
             raise ToolError(f"{path} comes from another version of Ninefold")
         return Study(**fields)
     except (FileNotFoundError, NotADirectoryError):
