@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import os
+import resource
 import shlex
 import shutil
 from pathlib import Path
@@ -32,8 +33,9 @@ STUDY = Study(
 TINY = ("--size", "48x40", "--steps", "8", "--backend", "openmp", "--pattern", "pull", "--repeats", "1")
 
 
-def scale(*arguments, status=0):
-    with start([str(word) for word in (PROGRAM.with_name("ninefold-scale"), *arguments)]) as process:
+def scale(*arguments, status=0, **options):
+    line = [str(word) for word in (PROGRAM.with_name("ninefold-scale"), *arguments)]
+    with start(line, **options) as process:
         result = finish(process)
     assert result.status == status, result.stderr
     assert "Traceback" not in result.stderr
@@ -100,6 +102,20 @@ def test_a_strong_study_measures_and_then_predicts():
         "a launcher's banner\n" + json.dumps(json.loads(result.read_text()) | {"state_hash": "0"})
     )
     assert "different state hashes" in scale("collect", folder, status=1).stderr
+
+
+def test_a_failed_write_keeps_the_earlier_results():
+    options = ("--ranks", "1", "--predict", "0", "--launcher", MPIEXEC, "--output", "study")
+    scale("strong", INPUTS / "bench_periodic.ini", *TINY, *options)
+    results = Path("study/scale.json")
+    earlier = results.read_bytes()
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    failure = scale("collect", "study", status=4, preexec_fn=limit_file_size)
+    assert results.read_bytes() == earlier
+    assert f"cannot write {results}" in failure.stderr
 
 
 def test_batch_scripts_keep_names_as_text_and_are_collected_later():

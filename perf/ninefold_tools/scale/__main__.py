@@ -7,7 +7,7 @@ import signal
 import sys
 from pathlib import Path
 
-from ninefold_tools.program import SCHEMA, Status, ToolError, find_ninefold, run_main
+from ninefold_tools.program import SCHEMA, Status, ToolError, find_ninefold, run_main, write_whole
 from ninefold_tools.scale.collect import collect
 from ninefold_tools.scale.design import design_study, make_folder
 from ninefold_tools.scale.launch import Launcher, default_launcher, require_launcher, run_all, write_batch
@@ -24,7 +24,7 @@ def report(folder: Path, arguments: argparse.Namespace) -> Status:
     print(text if arguments.json else format_study(document), flush=True)
     for note in document["notes"]:
         print(f"ninefold-scale: warning: {note}", file=sys.stderr)
-    (folder / RESULTS_FILE).write_text(text + "\n")
+    write_whole(folder / RESULTS_FILE, f"{text}\n".encode())
     print(f"To plot it: ninefold-report {shlex.quote(str(folder / RESULTS_FILE))}", file=sys.stderr)
     if not document["hashes_agree"]:
         raise ToolError("runs on the same grid ended with different state hashes", Status.CHECK_FAILED)
