@@ -4,7 +4,6 @@
 #include "cuda/gpu.h"
 #include "kernel/pattern.h"
 #include "parallel/gpu_sharing.h"
-#include "parallel/process_grid.h"
 #include "parallel/resources.h"
 #include "solver/backends.h"
 #include "solver/footprint.h"
@@ -25,6 +24,12 @@ static bool asks_for_blocked(const Variant *asked) {
     return asked->pattern == PATTERN_BLOCKED || asked->depth > 1 || asked->tile > 0;
 }
 
+Status plan_check_isa(Isa isa, Error *error) {
+    if (isa == ISA_AUTO || isa_available(isa)) return STATUS_OK;
+    return fail(error, STATUS_SYSTEM, "this processor cannot run --isa %s; its widest is %s", isa_names[isa],
+                isa_names[isa_widest()]);
+}
+
 static Status check_request(const Variant *asked, Error *error) {
     if (asks_for_blocked(asked) && asked->pattern != PATTERN_AUTO && asked->pattern != PATTERN_BLOCKED)
         return fail(error, STATUS_BAD_INPUT,
@@ -36,10 +41,7 @@ static Status check_request(const Variant *asked, Error *error) {
     if (asked->backend == BACKEND_CUDA && asked->isa != ISA_AUTO)
         return fail(error, STATUS_BAD_INPUT,
                     "--isa belongs to --backend openmp, not cuda: leave one of them out");
-    if (asked->isa != ISA_AUTO && !isa_available(asked->isa))
-        return fail(error, STATUS_SYSTEM, "this processor cannot run --isa %s; its widest is %s",
-                    isa_names[asked->isa], isa_names[isa_widest()]);
-    return STATUS_OK;
+    return plan_check_isa(asked->isa, error);
 }
 
 static Status choose_device(const World *world, BackendKind backend, Plan *plan, Error *error) {
@@ -103,7 +105,7 @@ static Pattern fastest_pattern(const Variant *variant) {
 static Status plan_on(const World *world, const Case *setup, const ProcessGrid *grid, BackendKind backend,
                       Plan *plan, Error *error) {
     const Variant *asked = &setup->variant;
-    *plan = (Plan){.variant = *asked};
+    *plan = (Plan){.variant = *asked, .grid = *grid};
     plan->variant.ranks_x = grid->ranks_x;
     plan->variant.ranks_y = grid->ranks_y;
     if (asked->layout == LAYOUT_AUTO) plan->variant.layout = LAYOUT_SOA;
@@ -128,6 +130,11 @@ Status plan_create(const World *world, const Case *setup, Plan *plan, Error *err
         if (status == STATUS_OK && plan->shortage.status == STATUS_OK) return STATUS_OK;
     }
     return plan_on(world, setup, &grid, BACKEND_OPENMP, plan, error);
+}
+
+Status plan_check_memory(const Plan *plan, Error *error) {
+    if (plan->shortage.status != STATUS_OK) *error = plan->shortage;
+    return plan->shortage.status;
 }
 
 static int list_on(BackendKind backend, Isa isa, Variant *variants) {

@@ -2,9 +2,6 @@
 #include "physics/macroscopic.h"
 #include "solver/internal.h"
 
-// Fewer cells than this are not worth waking the other threads for.
-enum { PARALLEL_CELLS = 4096 };
-
 static CellList list_box(Solver *solver, Box box) {
     int64_t *next = solver->batch_cells;
     for (int64_t y = box.y0; y < box.y1; y++) {
@@ -30,13 +27,18 @@ static void batch_get(const Solver *solver, int64_t index, double f[Q]) {
         for (int q = 0; q < Q; q++) f[q] = wide[index * Q + q];
 }
 
+// Unrolled, so that `f` stays in registers. A block copy would stall on the stores that have just filled it.
 static void batch_set(Solver *solver, int64_t index, const double f[Q]) {
     float *narrow = solver->batch_populations;
     double *wide = solver->batch_populations;
-    if (solver->plan.variant.precision == PRECISION_FP32)
-        for (int q = 0; q < Q; q++) narrow[index * Q + q] = (float)f[q];
-    else
-        for (int q = 0; q < Q; q++) wide[index * Q + q] = f[q];
+    bool is_narrow = solver->plan.variant.precision == PRECISION_FP32;
+    UNROLL
+    for (int q = 0; q < Q; q++) {
+        if (is_narrow)
+            narrow[index * Q + q] = (float)f[q];
+        else
+            wide[index * Q + q] = f[q];
+    }
 }
 
 static size_t bytes_before(const Solver *solver, Box box, Box slab) {
@@ -61,7 +63,7 @@ void solver_read_cells(Solver *solver, const Cell *cells, int64_t count, double 
 
 static void read_flow_batch(Solver *solver, CellList list, Flow *flow) {
     solver->backend->read(solver->lattice, solver->storage, list, solver->batch_populations);
-#pragma omp parallel for num_threads(solver->plan.variant.threads) if (list.count > PARALLEL_CELLS)
+#pragma omp parallel for num_threads(solver->plan.variant.threads) if (list.count >= LEAST_THREADED_BATCH)
     for (int64_t i = 0; i < list.count; i++) {
         double f[Q];
         batch_get(solver, i, f);
@@ -104,7 +106,7 @@ void solver_write_populations(Solver *solver, Box box, const void *populations) 
 }
 
 static void write_flow_batch(Solver *solver, CellList list, const Flow *flow) {
-#pragma omp parallel for num_threads(solver->plan.variant.threads) if (list.count > PARALLEL_CELLS)
+#pragma omp parallel for num_threads(solver->plan.variant.threads) if (list.count >= LEAST_THREADED_BATCH)
     for (int64_t i = 0; i < list.count; i++) {
         double f[Q];
         populations_of(&solver->setup->fluid, solver->plan.variant.precision, flow[i], f);
