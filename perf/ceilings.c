@@ -14,9 +14,10 @@
 
 // Working sets, as multiples of the cache. The least serves where memory is short or slow to come by.
 enum { LEAST_CACHES = 2, CPU_CACHES = 8, GPU_CACHES = 64 };
-enum { ROUNDS = 4, GPU_LAUNCHES = 3, PEAK_LAUNCHES = 8, TOUCH_BYTES = 2 << 20 };
+enum { CPU_ROUNDS = 12, GPU_PEAK_ROUNDS = 4, GPU_LAUNCHES = 3, PEAK_LAUNCHES = 8, TOUCH_BYTES = 2 << 20 };
 
-static const double touch_seconds = 0.25, bandwidth_seconds = 0.15, peak_seconds = 0.03;
+// On a virtual machine, memory can stay slow for a fifth of a second after its first touch.
+static const double touch_seconds = 0.25, bandwidth_seconds = 0.4, peak_seconds = 0.03;
 
 static Job pattern_job(const BandwidthPattern *pattern, const Array *memory) {
     int64_t bytes = array_bytes(memory);
@@ -109,7 +110,7 @@ static double cpu_bandwidth(const World *world, const Variant *variant) {
     Slabs slabs;
     if (create_slabs(world, variant, &slabs)) {
         double deadline = clock_seconds() + bandwidth_seconds;
-        for (int round = 0; round < ROUNDS; round++) {
+        for (int round = 0; round < CPU_ROUNDS; round++) {
             for (int i = 0; i < BANDWIDTH_PATTERNS; i++)
                 if (patterns[i].kernel.cpu) best = fmax(best, sweep_slabs(world, &slabs, &patterns[i]));
             if (world_any(world, clock_seconds() > deadline)) break;
@@ -174,7 +175,7 @@ static double gpu_flops(const GpuInfo *gpu, Precision precision) {
     Job job = peak_job((Team){.backend = BACKEND_CUDA}, gpu, precision);
     if (!array_allocate(&job.out)) return NAN;
     array_fill(&job.out, 1);
-    double seconds = best_gpu_seconds(*catalogue_for(ISA_SCALAR)->multiply_add, &job, ROUNDS);
+    double seconds = best_gpu_seconds(*catalogue_for(ISA_SCALAR)->multiply_add, &job, GPU_PEAK_ROUNDS);
     array_free(&job.out);
     return 2 * (double)(job.count * job.steps) / seconds;
 }

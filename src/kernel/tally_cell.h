@@ -38,7 +38,7 @@ INLINE void tally_residual(Tally *tally, Flow flow, double remembered[2]) {
 }
 
 INLINE void tally_cell(Tally *tally, const Model *model, const TallyJob *job, int64_t x, int64_t y) {
-    const double absurd = 1e9; // beyond any flow, and within what an ExactSum takes
+    const double absurd = 256; // beyond any flow, and within what an ExactSum takes from every cell
     int64_t cell = patch_cell(&model->patch, x, y);
     Links links = model->walls.links[cell];
     if (links & LINKS_SOLID) return;
