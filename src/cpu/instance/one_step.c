@@ -12,6 +12,16 @@ typedef struct {
     int64_t step;
 } Pass;
 
+// A collision fills the processor's window, so without this few loads would be in flight. AoS is only three
+// streams, which the hardware follows well enough.
+INLINE void prefetch_ahead(Grid source, Layout layout, Move move, int64_t cell) {
+    const int64_t ahead = 512 / sizeof(real);
+    if (LANES == 1 || layout == LAYOUT_AOS) return;
+    UNROLL
+    for (int q = 0; q < Q; q++)
+        __builtin_prefetch(grid_slot(source, layout, cell + ahead, read_slot(move_reads(move), q, 0)));
+}
+
 INLINE void update_open_as(Operator kind, const Pass *pass, Layout layout, Move move, int64_t first,
                            int64_t end) {
     // Local copies, which the compiler knows that no store can change.
@@ -23,6 +33,7 @@ INLINE void update_open_as(Operator kind, const Pass *pass, Layout layout, Move 
         UNROLL
         for (int q = 0; q < Q; q++)
             f[q] = group_load(source, layout, cell, read_slot(move_reads(move), q, 0));
+        prefetch_ahead(source, layout, move, cell);
         if (move_collides(move)) collide(kind, &collider, f);
         UNROLL
         for (int q = 0; q < Q; q++) group_store(target, layout, cell, write_slot(move, q, 0), f[q]);
