@@ -139,25 +139,21 @@ Effort blocked_effort(const CpuLattice *lattice, const Sweep *sweep) {
     };
 }
 
-// The widest tile whose rings fit well in the L2 cache, and whose current rows fit the L1 cache.
-static int widest_tile(const Hardware *hardware, int depth) {
-    const int64_t row_bytes = 2048;
-    int64_t budget = max64(hardware->l2_bytes, 256 << 10) * 2 / 3;
-    int64_t bytes = min64(budget / ((int64_t)Q * (depth + 1)), row_bytes);
-    return (int)max64(round_down(bytes / (int64_t)sizeof(real), SEGMENT), SEGMENT);
-}
+// A depth, and the bytes of one direction's row. Long rows outgrow the L1 cache, but have less margin.
+typedef struct {
+    int depth, row_bytes;
+} Proposal;
 
 int blocked_propose(const Hardware *hardware, Box owned, Tiling asked, Tiling tilings[MAX_TILINGS]) {
     enum { PROPOSALS = 4 };
-    static const int from_cache[PROPOSALS] = {8, 16, 4, 2};
-    static const int small_l2[PROPOSALS] = {16, 24, 32, 12};
-    static const int large_l2[PROPOSALS] = {32, 24, 48, 16};
-    const int *from_memory = hardware->l2_bytes >= 1 << 20 ? large_l2 : small_l2;
-    const int *depths = outgrows_cache(hardware, owned) ? from_memory : from_cache;
+    static const Proposal from_cache[PROPOSALS] = {{8, 4096}, {12, 4096}, {6, 2048}, {4, 2048}};
+    static const Proposal small_l2[PROPOSALS] = {{16, 8192}, {24, 8192}, {16, 4096}, {16, 2048}};
+    static const Proposal large_l2[PROPOSALS] = {{24, 2048}, {32, 2048}, {24, 4096}, {16, 1024}};
+    const Proposal *from_memory = hardware->l2_bytes >= 1 << 20 ? large_l2 : small_l2;
+    const Proposal *proposals = outgrows_cache(hardware, owned) ? from_memory : from_cache;
     int count = asked.depth ? 1 : PROPOSALS;
-    for (int i = 0; i < count; i++) {
-        int depth = asked.depth ? asked.depth : depths[i];
-        tilings[i] = (Tiling){depth, asked.tile ? asked.tile : widest_tile(hardware, depth)};
-    }
+    for (int i = 0; i < count; i++)
+        tilings[i] = (Tiling){asked.depth ? asked.depth : proposals[i].depth,
+                              asked.tile ? asked.tile : proposals[i].row_bytes / (int)sizeof(real)};
     return count;
 }

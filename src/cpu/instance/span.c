@@ -8,11 +8,8 @@ typedef struct {
     Lanes f[Q];
 } Ahead;
 
-// With 16 registers, loading a group again costs less than keeping it.
-#ifndef KEEP
-#define KEEP (sizeof(Lanes) == 64)
-#endif
-enum { KEEPS_POPULATIONS = KEEP };
+// Only AVX-512 has the registers. Elsewhere, loading a group again costs less than keeping it.
+enum { KEEPS_POPULATIONS = sizeof(Lanes) == 64 };
 
 INLINE void look_ahead(const PairRates *rates, real *const rows[Q], int64_t column, Ahead *ahead) {
     span_pull(rows, column, ahead->f);
