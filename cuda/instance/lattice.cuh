@@ -62,6 +62,11 @@ inline bool has_failed(const GpuLattice *lattice) {
     return lattice->failure.status != STATUS_OK;
 }
 
+// Whether TERRAIN_RULES can mean more than a moving wall or a uniform inlet.
+inline bool has_intricate_rules(const GpuLattice *lattice) {
+    return lattice->model.rules.intricate != LINKS_CURVED || lattice->walls->curved_count > 0;
+}
+
 // Keeps the first failure for wait(). `action` completes "the GPU could not ...".
 inline bool succeeds(GpuLattice *lattice, cudaError_t result, const char *action) {
     if (!has_failed(lattice)) cuda_status(result, action, &lattice->failure);

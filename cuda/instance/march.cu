@@ -52,11 +52,6 @@ Effort effort_of(const MarchPlan &plan, int depth, int levels) {
     return {collided / updates, Q * loaded / updates, (double)Q / depth, sizeof(Links) * walled / updates};
 }
 
-// Whether TERRAIN_RULES can mean more than a moving wall or a uniform inlet.
-bool has_intricate_rules(const GpuLattice *lattice) {
-    return lattice->model.rules.intricate != LINKS_CURVED || lattice->walls->curved_count > 0;
-}
-
 bool same_work(const MarchRequest &request, const Sweep *sweep) {
     return request.depth == sweep->tiling.depth && request.box_count == sweep->box_count &&
            memcmp(request.boxes, sweep->boxes, sweep->box_count * sizeof(Box)) == 0;

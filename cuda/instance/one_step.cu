@@ -4,16 +4,22 @@
 namespace NINEFOLD_INSTANCE {
 namespace {
 
-constexpr int THREADS = 256;
 constexpr int64_t MAX_GRID_ROWS = 65535;
+
+// A plain kernel knows only BGK, TRT and the steady wall rules. It needs no stack and fewer registers, so
+// more loads are in flight, and its blocks can be wider, so fewer cache lines are shared between two of them.
+__host__ __device__ constexpr int block_threads(Layout layout, bool plain) {
+    return plain && layout != LAYOUT_AOS ? 512 : 256;
+}
+
+__host__ __device__ constexpr int multiprocessor_threads(Layout layout, bool plain) {
+    if (sizeof(real) == 8) return 1024;
+    return plain && layout != LAYOUT_AOS ? 1536 : 1280;
+}
 
 // In AoS one line holds all directions, which three rows of cells need. A tall block shares it through L1.
 __host__ __device__ constexpr int block_rows(Layout layout) {
     return layout == LAYOUT_AOS ? 8 : 1;
-}
-
-__host__ __device__ constexpr int block_columns(Layout layout) {
-    return THREADS / block_rows(layout);
 }
 
 struct Pass {
@@ -29,7 +35,8 @@ template <Move MOVE>
 __device__ void write_through_shared(const Pass &pass, bool active, int64_t cell, Links links,
                                      const real f[Q]) {
     constexpr int RIM = MOVE == MOVE_PUSH || MOVE == MOVE_AA_ODD;
-    constexpr int COLUMNS = block_columns(LAYOUT_AOS) + 2 * RIM;
+    constexpr int THREADS = block_threads(LAYOUT_AOS, false);
+    constexpr int COLUMNS = THREADS / block_rows(LAYOUT_AOS) + 2 * RIM;
     constexpr int ROWS = block_rows(LAYOUT_AOS) + 2 * RIM;
     __shared__ real values[ROWS * COLUMNS * Q];
     __shared__ bool written[ROWS * COLUMNS * Q];
@@ -61,18 +68,17 @@ __device__ void read_cut_links(const Pass &pass, int64_t cell, Links links, real
             f[q] = *grid_slot(pass.source, LAYOUT, cell, read_slot(move_reads(MOVE), q, links));
 }
 
-// Enough loads in flight to hide the memory's latency. Only cells at walls feel the limit on registers.
-constexpr int BLOCKS_PER_MULTIPROCESSOR = sizeof(real) == 4 ? 5 : 4;
-
-template <Layout LAYOUT, Move MOVE>
-__global__ void __launch_bounds__(THREADS, BLOCKS_PER_MULTIPROCESSOR)
+template <Layout LAYOUT, Move MOVE, bool PLAIN>
+__global__ void __launch_bounds__(block_threads(LAYOUT, PLAIN),
+                                  multiprocessor_threads(LAYOUT, PLAIN) / block_threads(LAYOUT, PLAIN))
     update(const __grid_constant__ Model model, const __grid_constant__ Pass pass) {
     auto locate = [&] {
-        return Site{pass.first_x + (int64_t)blockIdx.x * block_columns(LAYOUT) + threadIdx.x,
+        return Site{pass.first_x + (int64_t)blockIdx.x * blockDim.x + threadIdx.x,
                     pass.box.y0 + blockIdx.y * block_rows(LAYOUT) + threadIdx.y, pass.step};
     };
     int64_t cell = patch_cell(&model.patch, locate().x, locate().y);
     bool active = box_contains(pass.box, locate().x, locate().y);
+    Operator kind = PLAIN && model.collider.kind != OPERATOR_TRT ? OPERATOR_BGK : model.collider.kind;
     Links links = 0;
     Populations populations;
     real(&f)[Q] = populations.f;
@@ -81,7 +87,7 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_PER_MULTIPROCESSOR)
         bool open = model.walls.terrain[(uint64_t)cell / SEGMENT] == TERRAIN_OPEN;
         cell_read(pass.source, LAYOUT, move_reads(MOVE), cell, 0, f);
         if (open && LAYOUT != LAYOUT_AOS) {
-            if (move_collides(MOVE)) collide(model.collider.kind, &model.collider, f);
+            if (move_collides(MOVE)) collide(kind, &model.collider, f);
             cell_write(pass.target, LAYOUT, MOVE, cell, 0, f);
             return;
         }
@@ -89,23 +95,38 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_PER_MULTIPROCESSOR)
             links = model.walls.links[cell];
             read_cut_links<LAYOUT, MOVE>(pass, cell, links, f);
         }
-        if (move_collides(MOVE))
-            collide_cell(model, model.collider.kind, links, pass.step, locate, populations);
+        if constexpr (!PLAIN) {
+            collide_cell(model, kind, links, pass.step, locate, populations);
+        } else if (move_collides(MOVE)) {
+            collide(kind, &model.collider, f);
+            if (links & LINKS_ADJUSTED) add_steady_momentum(&model.rules, links, f);
+        }
         if (LAYOUT != LAYOUT_AOS) cell_write(pass.target, LAYOUT, MOVE, cell, links, f);
     }
     if constexpr (LAYOUT == LAYOUT_AOS) write_through_shared<MOVE>(pass, active, cell, links, f);
 }
 
+template <Layout LAYOUT, Move MOVE, bool PLAIN>
+void launch_as(GpuLattice *lattice, const Pass &pass) {
+    int64_t width = pass.box.x1 - pass.first_x;
+    dim3 threads(min64(block_threads(LAYOUT, PLAIN) / block_rows(LAYOUT), round_up(width, WARP)),
+                 block_rows(LAYOUT));
+    dim3 blocks(divide_up(width, threads.x), divide_up(box_height(pass.box), threads.y));
+    update<LAYOUT, MOVE, PLAIN><<<blocks, threads, 0, lattice->updates>>>(lattice->model, pass);
+}
+
 void launch(GpuLattice *lattice, Move move, const Pass &pass) {
+    bool plain = lattice->model.collider.kind != OPERATOR_MOMENTS && !has_intricate_rules(lattice) &&
+                 pass.step >= lattice->model.rules.ramps_over;
     with_constant<LAYOUT_SOA, LAYOUT_AOS, LAYOUT_AOSOA>(lattice->layout, [&](auto layout) {
         with_constant<MOVE_COLLIDE, MOVE_STREAM, MOVE_PULL, MOVE_PUSH, MOVE_AA_EVEN, MOVE_AA_ODD>(
             move, [&](auto chosen) {
                 constexpr Layout LAYOUT = decltype(layout)::value;
-                dim3 threads(block_columns(LAYOUT), block_rows(LAYOUT));
-                dim3 blocks(divide_up(pass.box.x1 - pass.first_x, threads.x),
-                            divide_up(box_height(pass.box), threads.y));
-                update<LAYOUT, decltype(chosen)::value>
-                    <<<blocks, threads, 0, lattice->updates>>>(lattice->model, pass);
+                constexpr Move MOVE = decltype(chosen)::value;
+                if (plain)
+                    launch_as<LAYOUT, MOVE, true>(lattice, pass);
+                else
+                    launch_as<LAYOUT, MOVE, MOVE == MOVE_STREAM>(lattice, pass);
             });
     });
 }

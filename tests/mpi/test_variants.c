@@ -51,12 +51,12 @@ static void every_kernel_agrees(void **state) {
         {.collision = COLLISION_TRT, .omega = 0.9, .magic = 0.25},
         {.collision = COLLISION_MRT, .omega = 1.5, .smagorinsky = 0.12, .force_y = 2e-5},
     };
-    const char *const terrains[] = {"open_box", "porous", "downdraught"};
+    const char *const terrains[] = {"open_box", "porous", "four_lids", "downdraught"};
     Variants variants = walk_variants(world);
     Random random = walk_random(10);
     for (int i = 0; i < COUNT_OF(terrains); i++) {
         Case setup = awkward_case_named(terrains[i]);
-        setup.steps = walk_is_light() ? 4 : 9;
+        setup.steps = walk_is_light() ? 4 : 14; // the ramps end at step 10
         for (int k = 0; k < COUNT_OF(fluids); k++) {
             setup.fluid = fluids[k];
             walk_case(world, &variants, &setup, &random);
