@@ -146,7 +146,7 @@ typedef struct {
 
 int blocked_propose(const Hardware *hardware, Box owned, Tiling asked, Tiling tilings[MAX_TILINGS]) {
     enum { PROPOSALS = 4 };
-    static const Proposal from_cache[PROPOSALS] = {{8, 4096}, {12, 4096}, {6, 2048}, {4, 2048}};
+    static const Proposal from_cache[PROPOSALS] = {{8, 4096}, {16, 4096}, {12, 4096}, {6, 2048}};
     static const Proposal small_l2[PROPOSALS] = {{16, 8192}, {24, 8192}, {16, 4096}, {16, 2048}};
     static const Proposal large_l2[PROPOSALS] = {{24, 2048}, {32, 2048}, {24, 4096}, {16, 1024}};
     const Proposal *from_memory = hardware->l2_bytes >= 1 << 20 ? large_l2 : small_l2;
