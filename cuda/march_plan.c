@@ -10,7 +10,7 @@ typedef struct {
 
 // The time of a row, relative to open terrain. Too high costs little; too low leaves the GPU waiting.
 static double row_cost(const MarchRequest *request, Terrain terrain) {
-    if (terrain == TERRAIN_RULES) return request->intricate ? 8 : 3.5;
+    if (terrain == TERRAIN_RULES) return request->rules_cost;
     return terrain == TERRAIN_WALLS ? 1.4 : 1;
 }
 

@@ -14,9 +14,9 @@ typedef struct {
     Box boxes[FRAME_BOXES];
     int box_count;
     int depth;
-    int strip_width; // useful columns
-    int pipelines;   // that the GPU holds at once
-    bool intricate;  // the case has rules that are more than added constants
+    int strip_width;   // useful columns
+    int pipelines;     // that the GPU holds at once
+    double rules_cost; // the time of a row of TERRAIN_RULES, in open rows
 } MarchRequest;
 
 // Pipeline b takes the tiles from first_tiles[b] up to first_tiles[b + 1].

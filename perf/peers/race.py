@@ -24,6 +24,7 @@ except ImportError as missing:
 
 OMEGA = 1.6
 TOLERANCE = 1e-10
+PRECISIONS = ("fp32", "fp64")
 DEFAULT_RACES = {
     "cuda": ["periodic:8192", "cavity:8192", "porous:8192", "cavity:1024", "cavity:256"],
     "openmp": ["cavity:4096"],
@@ -103,6 +104,7 @@ def parse_options() -> argparse.Namespace:
         "races", nargs="*", metavar="CASE:SIZE", help="such as cavity:4096, for bench_cavity.ini"
     )
     parser.add_argument("--backend", choices=list(DEFAULT_RACES), default="openmp")
+    parser.add_argument("--precision", choices=PRECISIONS, help="by default both")
     parser.add_argument("--repeats", type=int, default=5, help="runs behind each median")
     parser.add_argument("--seconds", type=float, default=1, help="the least stepping time of a Ninefold run")
     parser.add_argument("--ninefold", type=Path, default=REPOSITORY / "build" / "ninefold")
@@ -123,7 +125,7 @@ def main() -> int:
     difference = field_difference(options)
     print(f"Taylor-Green fields differ by {difference:.1e}; the limit is {TOLERANCE:.0e}", flush=True)
     record: dict[str, Any] = {"schema": 1, "lbmpy": VERSION, "field_difference": difference, "results": []}
-    for precision in ("fp32", "fp64"):
+    for precision in [options.precision] if options.precision else PRECISIONS:
         peer = None
         for entry in options.races or DEFAULT_RACES[options.backend]:
             case, _, size = entry.partition(":")

@@ -9,11 +9,14 @@ static int64_t trial_updates(const Variant *variant) {
     return variant->backend == BACKEND_CUDA ? 200000000 : (int64_t)variant->threads * 2000000;
 }
 
-enum { TRIAL_REPEATS = 3 };
+enum { TRIAL_REPEATS = 3, MOST_STEPS = 256 };
 
+// A run that is often monitored often ends on a shallow pass, so its trial does too.
 static int64_t trial_steps(const Solver *solver, Tiling tiling) {
+    int64_t interval = solver->setup->output.monitor_every;
+    if (interval > 0 && interval <= MOST_STEPS) return interval;
     int64_t cells_per_rank = divide_up(solver->setup->nx * solver->setup->ny, solver->world->size);
-    int64_t steps = min64(divide_up(trial_updates(&solver->plan.variant), cells_per_rank), 256);
+    int64_t steps = min64(divide_up(trial_updates(&solver->plan.variant), cells_per_rank), MOST_STEPS);
     return round_up(steps, tiling.depth);
 }
 

@@ -12,11 +12,11 @@ typedef struct {
     int64_t step;
 } Pass;
 
-// With AVX2, collisions fill the processor's window and leave too few lines in flight. Wider vectors do not,
-// and AoS is only three streams, which the hardware follows.
+// Collisions fill the processor's window, and leave too few lines in flight. AoS is only three streams, which
+// the hardware follows by itself.
 INLINE void prefetch_ahead(Grid source, Layout layout, Move move, int64_t cell) {
     const int64_t ahead = 512 / sizeof(real);
-    if (sizeof(Lanes) != 32 || layout == LAYOUT_AOS) return;
+    if (LANES == 1 || layout == LAYOUT_AOS) return;
     UNROLL
     for (int q = 0; q < Q; q++)
         __builtin_prefetch(grid_slot(source, layout, cell + ahead, read_slot(move_reads(move), q, 0)));
