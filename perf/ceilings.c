@@ -14,7 +14,7 @@
 
 // Working sets, as multiples of the cache. The least serves where memory is short or slow to come by.
 enum { LEAST_CACHES = 2, CPU_CACHES = 8, GPU_CACHES = 64 };
-enum { CPU_ROUNDS = 12, GPU_PEAK_ROUNDS = 4, GPU_LAUNCHES = 3, PEAK_LAUNCHES = 8, TOUCH_BYTES = 2 << 20 };
+enum { GPU_PEAK_ROUNDS = 4, GPU_LAUNCHES = 3, PEAK_LAUNCHES = 8, TOUCH_BYTES = 2 << 20 };
 
 // On a virtual machine, memory can stay slow for a fifth of a second after its first touch.
 static const double touch_seconds = 0.25, bandwidth_seconds = 0.4, peak_seconds = 0.03;
@@ -73,16 +73,20 @@ static int64_t touch_slabs(const Slabs *slabs, int64_t least_bytes) {
     return touched;
 }
 
-// Collective.
+// Collective. A shared machine's bandwidth flickers, and a shorter timing would catch peaks that no run
+// keeps.
 static double sweep_slabs(const World *world, const Slabs *slabs, const BandwidthPattern *pattern) {
+    const double least_seconds = 0.035;
     double bytes = 0, start = start_together(world);
+    do {
 #pragma omp parallel num_threads(slabs->threads) reduction(+ : bytes)
-    {
-        Array slab = own_slab(slabs);
-        Job job = pattern_job(pattern, &slab);
-        pattern->kernel.cpu(&job, (Thread){0, 1});
-        bytes = bytes_moved(&job);
-    }
+        {
+            Array slab = own_slab(slabs);
+            Job job = pattern_job(pattern, &slab);
+            pattern->kernel.cpu(&job, (Thread){0, 1});
+            bytes += bytes_moved(&job);
+        }
+    } while (world_max(world, clock_seconds() - start) < least_seconds);
     return rate_together(world, bytes, start);
 }
 
@@ -110,11 +114,10 @@ static double cpu_bandwidth(const World *world, const Variant *variant) {
     Slabs slabs;
     if (create_slabs(world, variant, &slabs)) {
         double deadline = clock_seconds() + bandwidth_seconds;
-        for (int round = 0; round < CPU_ROUNDS; round++) {
+        do {
             for (int i = 0; i < BANDWIDTH_PATTERNS; i++)
                 if (patterns[i].kernel.cpu) best = fmax(best, sweep_slabs(world, &slabs, &patterns[i]));
-            if (world_any(world, clock_seconds() > deadline)) break;
-        }
+        } while (!world_any(world, clock_seconds() > deadline));
     }
     array_free(&slabs.memory);
     return best;
