@@ -47,9 +47,11 @@ static Cuts cut_box(Box box, Tiling tiling, int threads) {
     return best;
 }
 
+// A few cores of a large processor see all of its L3 cache, but other work holds most of it.
 static bool outgrows_cache(const Hardware *hardware, Box owned) {
+    int64_t l3_share = min64(hardware->l3_bytes, min64(hardware->threads, 16) * (2 << 20));
     int64_t bytes = box_cells(owned) * 2 * Q * (int64_t)sizeof(real);
-    return bytes > hardware->threads * hardware->l2_bytes + min64(hardware->l3_bytes, 32 << 20);
+    return bytes > hardware->threads * hardware->l2_bytes + l3_share;
 }
 
 static void *own_share(const Scratch *scratch) {
