@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "parallel/placement.h"
+#include "parallel/resources.h"
 #include "perf/compare/fairness.h"
 
 enum { HASH_STEPS = 25, MAX_SLICES = 4096 };
@@ -133,6 +134,11 @@ static Status take_turn(Timing *timing, Setting *setting, Runner *runner, Error 
     return STATUS_OK;
 }
 
+static bool worth_keeping(const Timing *timing, int index) {
+    return timing->runners[index].slow_to_build && setting_runs(&timing->sweep->settings[index]) &&
+           !world_any(timing->world, resources_node_memory() < timing->reserved_bytes);
+}
+
 typedef Status Task(Timing *timing, Setting *setting, Runner *runner, Error *error);
 
 static void attempt(Timing *timing, int index, Task *task) {
@@ -140,7 +146,7 @@ static void attempt(Timing *timing, int index, Task *task) {
     Runner *runner = &timing->runners[index];
     if (!setting_runs(setting)) return;
     setting->refusal.status = task(timing, setting, runner, &setting->refusal);
-    if (!runner->slow_to_build || !setting_runs(setting)) release(timing, index);
+    if (!worth_keeping(timing, index)) release(timing, index);
 }
 
 void timing_warm_up(Timing *timing, int index) {

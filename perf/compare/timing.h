@@ -24,6 +24,7 @@ typedef struct {
     const World *world;
     Sweep *sweep;
     Method method;
+    int64_t reserved_bytes; // of the node's memory, which kept solvers leave to other work
     Random random;
     Runner runners[MAX_SETTINGS];
 } Timing;

@@ -13,6 +13,7 @@
 #include "io/output/logs.h"
 #include "io/output/own_files.h"
 #include "parallel/placement.h"
+#include "parallel/resources.h"
 #include "perf/compare/baseline.h"
 #include "perf/compare/fairness.h"
 #include "perf/compare/findings.h"
@@ -223,7 +224,8 @@ static Status compare(Comparison *comparison, Error *error) {
 static Status execute(const Session *session, Error *error) {
     Comparison comparison = {.session = session, .tolerance_percent = 5};
     comparison.timing =
-        (Timing){session->world, &comparison.sweep, .method = {launch_plan, launch_solver, .seconds = 0.05}};
+        (Timing){session->world, &comparison.sweep, .method = {launch_plan, launch_solver, .seconds = 0.05},
+                 .reserved_bytes = resources_node_memory() / 2};
     Status status = compare(&comparison, error);
     folder_close(&comparison.folder);
     json_decref(comparison.baseline);
