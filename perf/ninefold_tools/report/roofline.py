@@ -11,13 +11,6 @@ from ninefold_tools.report.content import Block, Picture, as_text
 from ninefold_tools.report.sources import Kind, Source, reading
 from ninefold_tools.report.timing import Device, Timing, device_of, group_by
 
-PATTERN_COLOURS = {
-    "split": style.ORANGE,
-    "pull": style.BLUE,
-    "push": style.SKY,
-    "aa": style.GREEN,
-    "blocked": style.RED,
-}
 LAYOUT_MARKERS = {"aos": "s", "soa": "o", "aosoa": "D"}
 MICROKERNEL_MARKERS = {"stream": ".", "flops": "+", "layout": "x", "stencil": "^", "matmul": "v"}
 MARGIN = 1.6  # the factor by which the axes reach beyond all points
@@ -103,7 +96,7 @@ def _draw(device: Device, precision: str, chart: Chart) -> Picture:
         axes.plot(
             *_place(timing),
             LAYOUT_MARKERS.get(timing.layout, "o"),
-            color=PATTERN_COLOURS.get(timing.pattern, style.INK),
+            color=style.PATTERN_COLOURS.get(timing.pattern, style.INK),
             markersize=9,
             markeredgecolor="white",
             zorder=4,

@@ -42,9 +42,12 @@ def _draw(lines: dict[str, list[Timing]]) -> Picture:
     first = timings[0]
     title = f"{first.device.label}, {first.precision.upper()}"
     axes = style.new_axes(title, "Grid side, or that of an equal square (cells)", "Speed (MLUPS)")
+    patterns_differ = len({line[0].pattern for line in lines.values()}) == len(lines)
     for index, (label, line) in enumerate(lines.items()):
         sides = [math.sqrt(timing.cells) for timing in line]
         look = style.series(index)
+        if patterns_differ:
+            look["color"] = style.PATTERN_COLOURS.get(line[0].pattern, style.INK)
         axes.plot(sides, [timing.mlups for timing in line], label=style.literal(label), **look)
         axes.vlines(sides, [timing.low for timing in line], [timing.high for timing in line], look["color"])
     if roof := max(timing.roofline.one_step_mlups for timing in timings):

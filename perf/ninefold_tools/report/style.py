@@ -17,6 +17,7 @@ from ninefold_tools.report.content import Picture
 BLUE, ORANGE, GREEN, PINK, SKY, RED = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"
 INK, GREY, PALE = "#222222", "#8c8c8c", "#e4e4e4"
 COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED, INK)
+PATTERN_COLOURS = {"split": ORANGE, "pull": BLUE, "push": SKY, "aa": GREEN, "blocked": RED}
 MARKERS = "os^DvPX*"
 
 WIDTH_INCHES = 6.4
@@ -69,8 +70,9 @@ def new_axes(title: str, x_label: str, y_label: str, height: float = 3.8) -> Axe
 def new_bar_axes(title: str, x_label: str, labels: Sequence[str]) -> Axes:
     """Axes for horizontal bars at 0, 1, 2 and so on from the top, which leaves room for long labels."""
     lines = max(label.count("\n") for label in labels) + 1
-    axes = new_axes("", x_label, "", height=1.1 + (0.16 + 0.17 * lines) * len(labels))
-    axes.figure.suptitle(literal(title), x=0.01, ha="left", size=11, weight="bold")
+    height = 1.1 + (0.16 + 0.17 * lines) * len(labels)
+    axes = new_axes("", x_label, "", height)
+    axes.figure.suptitle(literal(title), x=0.01, y=1 - 0.06 / height, ha="left", size=11, weight="bold")
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
