@@ -54,9 +54,9 @@ static void add_candidate(Candidates *candidates, const Variant *variant) {
 }
 
 // What each setting would choose for itself, the first setting's first, and then whatever else there is.
-static Candidates find_candidates(const World *world, const Sweep *sweep, Choice choice) {
+static Candidates find_candidates(const World *world, const Lineup *lineup, Choice choice) {
     Candidates candidates = {.choice = choice};
-    for (const Setting *setting = sweep->settings; setting < sweep->settings + sweep->count; setting++)
+    for (const Setting *setting = lineup->settings; setting < lineup->settings + lineup->count; setting++)
         if (setting_runs(setting)) add_candidate(&candidates, &setting->plan.variant);
     if (choice > CHOICE_LAYOUT) return candidates;
     Variant variants[MAX_VARIANTS];
@@ -65,28 +65,28 @@ static Candidates find_candidates(const World *world, const Sweep *sweep, Choice
     return candidates;
 }
 
-static int count_unable(const World *world, const Sweep *sweep, Choice choice, const Variant *model) {
+static int count_unable(const World *world, const Lineup *lineup, Choice choice, const Variant *model) {
     int count = 0;
-    for (const Setting *setting = sweep->settings; setting < sweep->settings + sweep->count; setting++)
+    for (const Setting *setting = lineup->settings; setting < lineup->settings + lineup->count; setting++)
         count += setting_runs(setting) &&
                  !can_run_as(world, setting, with_choice(setting->setup.variant, choice, model));
     return count;
 }
 
-static Variant best_candidate(const World *world, const Sweep *sweep, Choice choice) {
+static Variant best_candidate(const World *world, const Lineup *lineup, Choice choice) {
     // Threads do no work for a GPU.
-    if (choice == CHOICE_BACKEND && sweep_varies(sweep, "threads"))
+    if (choice == CHOICE_BACKEND && lineup_varies(lineup, "threads"))
         return (Variant){.backend = BACKEND_OPENMP};
-    Candidates candidates = find_candidates(world, sweep, choice);
+    Candidates candidates = find_candidates(world, lineup, choice);
     Variant best = {0};
     if (choice == CHOICE_THREADS) {
         for (int i = 0; i < candidates.count; i++)
             if (candidates.models[i].threads > best.threads) best = candidates.models[i];
         return best;
     }
-    int fewest_unable = sweep->count + 1;
+    int fewest_unable = lineup->count + 1;
     for (int i = 0; i < candidates.count && fewest_unable > 0; i++) {
-        int unable = count_unable(world, sweep, choice, &candidates.models[i]);
+        int unable = count_unable(world, lineup, choice, &candidates.models[i]);
         if (unable >= fewest_unable) continue;
         best = candidates.models[i];
         fewest_unable = unable;
@@ -94,8 +94,8 @@ static Variant best_candidate(const World *world, const Sweep *sweep, Choice cho
     return best;
 }
 
-static void plan_all(const World *world, Sweep *sweep) {
-    for (Setting *setting = sweep->settings; setting < sweep->settings + sweep->count; setting++) {
+static void plan_all(const World *world, Lineup *lineup) {
+    for (Setting *setting = lineup->settings; setting < lineup->settings + lineup->count; setting++) {
         // A rank may have failed to read a file that the others could.
         if (world_agree(world, setting->refusal.status, &setting->refusal) != STATUS_OK) continue;
         setting->refusal.status =
@@ -103,14 +103,14 @@ static void plan_all(const World *world, Sweep *sweep) {
     }
 }
 
-void fairness_plan_settings(const World *world, Sweep *sweep) {
-    plan_all(world, sweep);
+void fairness_plan_settings(const World *world, Lineup *lineup) {
+    plan_all(world, lineup);
     for (Choice choice = 0; choice < CHOICE_COUNT; choice++) {
-        if (sweep_varies(sweep, choice_names[choice])) continue;
-        Variant model = best_candidate(world, sweep, choice);
-        for (Setting *setting = sweep->settings; setting < sweep->settings + sweep->count; setting++)
+        if (lineup_varies(lineup, choice_names[choice])) continue;
+        Variant model = best_candidate(world, lineup, choice);
+        for (Setting *setting = lineup->settings; setting < lineup->settings + lineup->count; setting++)
             setting->setup.variant = with_choice(setting->setup.variant, choice, &model);
-        plan_all(world, sweep);
+        plan_all(world, lineup);
     }
 }
 
@@ -121,16 +121,16 @@ static bool shares_tile(const Setting *setting, const Variant *wanted, const Set
            box_equals(case_domain(&setting->setup), case_domain(&earlier->setup));
 }
 
-void fairness_inherit_blocking(const World *world, const Sweep *sweep, Setting *setting) {
+void fairness_inherit_blocking(const World *world, const Lineup *lineup, Setting *setting) {
     if (setting->plan.variant.pattern != PATTERN_BLOCKED) return;
-    for (const Setting *earlier = sweep->settings; earlier < setting; earlier++) {
+    for (const Setting *earlier = lineup->settings; earlier < setting; earlier++) {
         const Variant *used = &earlier->plan.variant;
         if (!setting_runs(earlier) || used->pattern != PATTERN_BLOCKED ||
             used->backend != setting->plan.variant.backend)
             continue;
         Variant wanted = setting->setup.variant;
-        if (wanted.depth == 0 && !sweep_varies(sweep, "depth")) wanted.depth = used->depth;
-        if (wanted.tile == 0 && !sweep_varies(sweep, "tile") && shares_tile(setting, &wanted, earlier))
+        if (wanted.depth == 0 && !lineup_varies(lineup, "depth")) wanted.depth = used->depth;
+        if (wanted.tile == 0 && !lineup_varies(lineup, "tile") && shares_tile(setting, &wanted, earlier))
             wanted.tile = used->tile;
         if (can_run_as(world, setting, wanted)) setting->setup.variant = wanted;
     }

@@ -1,7 +1,7 @@
-// What the timings of a sweep amount to.
+// What the timings of a lineup amount to.
 #pragma once
 
-#include "perf/compare/sweep.h"
+#include "perf/compare/lineup.h"
 
 // A smaller difference is not reported, however steady it is.
 #define SMALLEST_DIFFERENCE 0.02
@@ -14,10 +14,10 @@ typedef struct {
     const Setting *contradicts; // an earlier setting that must have the same hash and has not, or NULL
 } Finding;
 
-Finding finding_of(const Sweep *sweep, const Setting *setting);
+Finding finding_of(const Lineup *lineup, const Setting *setting);
 
 // Whether every setting's speed-up is known well enough.
-bool findings_are_settled(const Sweep *sweep);
+bool findings_are_settled(const Lineup *lineup);
 
 // Sets the document's `varied`, `fixed`, `results`, `skipped` and `hashes_agree`.
-void findings_to_json(const Sweep *sweep, json_t *document);
+void findings_to_json(const Lineup *lineup, json_t *document);

@@ -20,7 +20,7 @@ static const double SLOW_BUILD_TIMINGS = 2;
 
 static void release(Timing *timing, int index) {
     Runner *runner = &timing->runners[index];
-    Setting *setting = &timing->sweep->settings[index];
+    Setting *setting = &timing->lineup->settings[index];
     if (!runner->solver) return;
     Survey survey;
     if (runner->slow_to_build && setting_runs(setting))
@@ -30,7 +30,7 @@ static void release(Timing *timing, int index) {
 }
 
 static bool release_any(Timing *timing) {
-    for (int i = timing->sweep->count - 1; i >= 0; i--) {
+    for (int i = timing->lineup->count - 1; i >= 0; i--) {
         if (!timing->runners[i].solver) continue;
         release(timing, i);
         return true;
@@ -94,7 +94,7 @@ static Status take_hash(const Timing *timing, Setting *setting, Solver *solver, 
 }
 
 static Status warm_up(Timing *timing, Setting *setting, Runner *runner, Error *error) {
-    fairness_inherit_blocking(timing->world, timing->sweep, setting);
+    fairness_inherit_blocking(timing->world, timing->lineup, setting);
     TRY(build(timing, setting, runner, error));
     setting->plan = *solver_plan(runner->solver);
     setting->setup.variant = setting->plan.variant;
@@ -135,14 +135,14 @@ static Status take_turn(Timing *timing, Setting *setting, Runner *runner, Error 
 }
 
 static bool worth_keeping(const Timing *timing, int index) {
-    return timing->runners[index].slow_to_build && setting_runs(&timing->sweep->settings[index]) &&
+    return timing->runners[index].slow_to_build && setting_runs(&timing->lineup->settings[index]) &&
            !world_any(timing->world, resources_node_memory() < timing->reserved_bytes);
 }
 
 typedef Status Task(Timing *timing, Setting *setting, Runner *runner, Error *error);
 
 static void attempt(Timing *timing, int index, Task *task) {
-    Setting *setting = &timing->sweep->settings[index];
+    Setting *setting = &timing->lineup->settings[index];
     Runner *runner = &timing->runners[index];
     if (!setting_runs(setting)) return;
     setting->refusal.status = task(timing, setting, runner, &setting->refusal);
@@ -158,11 +158,11 @@ void timing_take_turn(Timing *timing, int index) {
 }
 
 void timing_finish(Timing *timing) {
-    for (int i = 0; i < timing->sweep->count; i++) release(timing, i);
+    for (int i = 0; i < timing->lineup->count; i++) release(timing, i);
 }
 
 void timing_shuffle(Timing *timing, int order[MAX_SETTINGS]) {
-    for (int i = 0; i < timing->sweep->count; i++) {
+    for (int i = 0; i < timing->lineup->count; i++) {
         int64_t other = random_below(&timing->random, i + 1);
         if (other < i) order[i] = order[other];
         order[other] = i;

@@ -1,9 +1,9 @@
-// Times the settings of a sweep in rounds. Every function but the last is collective, and gives all ranks the
-// same figures. A setting that fails or diverges is refused, and the others go on.
+// Times the settings of a lineup in rounds. Every function but the last is collective, and gives all ranks
+// the same figures. A setting that fails or diverges is refused, and the others go on.
 #pragma once
 
 #include "base/random.h"
-#include "perf/compare/sweep.h"
+#include "perf/compare/lineup.h"
 
 // How a setting gets its solver, and what it is timed for.
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     const World *world;
-    Sweep *sweep;
+    Lineup *lineup;
     Method method;
     int64_t reserved_bytes; // of the node's memory, which kept solvers leave to other work
     Random random;

@@ -114,7 +114,7 @@ static Result *add_result(Bench *bench, const Trial *trial, Samples samples) {
         .cache_misses = samples.median.cache_misses,
         .predicted_ratio =
             trial->cost > 0 && bench->baseline_cost > 0 ? trial->cost / bench->baseline_cost : NAN,
-        .sweep = trial->sweep,
+        .point = trial->point,
     };
     result->measured_ratio = slowdown(result, &findings->results[bench->baseline]);
     for (int i = 0; i < MAX_DETAILS; i++) result->details[i] = trial->details[i];
@@ -129,9 +129,9 @@ const Result *bench_measure(Bench *bench, const Job *job, Trial trial, const cha
     Samples samples = {.median = launch_afresh(bench, job, trial.kernel, team), .spread = NAN};
     if (bench_failed(bench)) return &bench->nothing;
     bool verified = verify_output(job, trial.reference, job_precision(job));
-    Effort effort = bench->platform.effort;
-    if (effort != EFFORT_ONCE &&
-        take_samples(trial.kernel, job, team, effort == EFFORT_QUICK, &samples, &bench->error) != STATUS_OK)
+    Rigour rigour = bench->platform.rigour;
+    if (rigour != RIGOUR_ONCE &&
+        take_samples(trial.kernel, job, team, rigour == RIGOUR_QUICK, &samples, &bench->error) != STATUS_OK)
         return &bench->nothing;
 
     Result *result = add_result(bench, &trial, samples);
@@ -145,7 +145,7 @@ const Result *bench_measure(Bench *bench, const Job *job, Trial trial, const cha
 }
 
 static const char *why_untested(const Bench *bench, const ClaimTest *test) {
-    if (bench->platform.effort == EFFORT_ONCE) return "one launch is too few to judge by";
+    if (bench->platform.rigour == RIGOUR_ONCE) return "one launch is too few to judge by";
     if (test->scope == ABOUT_MEMORY && !bench->platform.beyond_caches)
         return "the working set is too near the caches' size";
     return isnan(test->measured) ? "this could not be measured here" : NULL;

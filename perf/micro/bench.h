@@ -9,17 +9,17 @@
 #include "perf/micro/kernel.h"
 
 typedef enum {
-    EFFORT_FULL,
-    EFFORT_QUICK,
-    EFFORT_ONCE, // one launch of each kernel, for checks and profilers: no claim is judged
-} Effort;
+    RIGOUR_FULL,
+    RIGOUR_QUICK,
+    RIGOUR_ONCE, // one launch of each kernel, for checks and profilers: no claim is judged
+} Rigour;
 
 enum { CACHE_LEVELS = 3, MAX_ARRAYS = 32 };
 
 // The back end that an experiment runs on.
 typedef struct {
     Team team;
-    Effort effort;
+    Rigour rigour;
     int64_t working_set; // bytes; well beyond the caches, unless the user asked for less
     bool beyond_caches;
     int64_t cache_bytes[CACHE_LEVELS]; // as one thread sees them; 0 where there is none
@@ -49,7 +49,7 @@ typedef struct {
     int64_t items;       // of a launch: elements, cells or loads
     double bytes, flops; // that an item needs, with no waste
     double cost;         // the predicted time for an item, in any unit that its group shares; 0 for none
-    Sweep sweep;
+    CurvePoint point;
     bool one_thread;
     Figure details[MAX_DETAILS];
 } Trial;

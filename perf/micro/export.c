@@ -13,7 +13,7 @@ typedef struct {
 // The keys of the JSON and the columns of the CSV.
 static Numbers numbers_of(const Result *result) {
     return (Numbers){{
-        {"parameter", result->sweep.series ? result->sweep.value : NAN},
+        {"parameter", result->point.series ? result->point.value : NAN},
         {"seconds", result->seconds},
         {"spread", result->spread},
         {"items", result->items},
@@ -60,8 +60,8 @@ json_t *export_result(const Findings *findings, const Result *result) {
         json_pack("{ss ss ss ss sb ss}", "experiment", findings->experiment, "variant", result->variant,
                   "backend", findings->backend, "precision", precision_names[result->precision], "verified",
                   result->verified, "baseline", findings->results[result->baseline].variant);
-    json_object_set_new(object, "series", json_text(result->sweep.series));
-    json_object_set_new(object, "parameter_name", json_text(result->sweep.axis));
+    json_object_set_new(object, "series", json_text(result->point.series));
+    json_object_set_new(object, "parameter_name", json_text(result->point.axis));
     Numbers numbers = numbers_of(result);
     with_figures(object, numbers.list, NUMBERS);
     return with_figures(object, result->details, MAX_DETAILS);

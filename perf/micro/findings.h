@@ -22,7 +22,7 @@ typedef struct {
     const char *series; // NULL for a result that is on none
     const char *axis;
     double value;
-} Sweep;
+} CurvePoint;
 
 typedef struct {
     char variant[NAME_SIZE];
@@ -32,7 +32,7 @@ typedef struct {
     double seconds, spread;                   // the median of a launch, and the samples' range over it
     double items, bytes, flops, cache_misses; // of a launch
     double predicted_ratio, measured_ratio;   // of the time for an item
-    Sweep sweep;
+    CurvePoint point;
     Figure details[MAX_DETAILS];
 } Result;
 

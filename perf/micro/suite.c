@@ -39,7 +39,7 @@ static Status agree_asleep(const World *world, Status status, Error *error) {
 static Status choose_working_set(Platform *platform, int64_t requested, int64_t usual, int64_t cache,
                                  int64_t memory, Error *error) {
     int64_t room = memory / MAX_WORKING_SETS;
-    if (platform->effort == EFFORT_QUICK) usual = quick_working_set;
+    if (platform->rigour == RIGOUR_QUICK) usual = quick_working_set;
     platform->working_set = requested > 0 ? requested : max64(min64(usual, room), MIN_WORKING_SET);
     platform->beyond_caches = platform->working_set >= LEAST_CACHES * cache;
     if (platform->working_set <= room) return STATUS_OK;
@@ -49,7 +49,7 @@ static Status choose_working_set(Platform *platform, int64_t requested, int64_t 
 }
 
 static double measure_bandwidth(const World *alone, const Platform *platform, Isa isa) {
-    if (platform->effort == EFFORT_ONCE) return NAN;
+    if (platform->rigour == RIGOUR_ONCE) return NAN;
     Variant variant = {.backend = platform->team.backend, .isa = isa, .threads = platform->team.threads};
     return ceiling_bandwidth(alone, &variant);
 }
@@ -57,7 +57,7 @@ static double measure_bandwidth(const World *alone, const Platform *platform, Is
 static Status open_cpu(const World *alone, SuiteOptions options, Suite *suite, Error *error) {
     bool counts_misses = !isnan(counter_close(counter_open(EVENT_CACHE_MISSES)));
     suite->cpu = (Platform){
-        .team = {BACKEND_OPENMP, options.threads, counts_misses}, .effort = options.effort, .bandwidth = NAN};
+        .team = {BACKEND_OPENMP, options.threads, counts_misses}, .rigour = options.rigour, .bandwidth = NAN};
     for (int level = 0; level < CACHE_LEVELS; level++)
         suite->cpu.cache_bytes[level] = resources_cache_bytes(level + 1);
     int64_t cache = sizes_cpu_cache(options.threads);
@@ -82,7 +82,7 @@ static Status open_gpu(const World *alone, SuiteOptions options, Suite *suite, E
     }
     Platform *gpu = &suite->gpu;
     *gpu =
-        (Platform){.team = {.backend = BACKEND_CUDA, .threads = options.threads}, .effort = options.effort};
+        (Platform){.team = {.backend = BACKEND_CUDA, .threads = options.threads}, .rigour = options.rigour};
     TRY(gpu_select(0, &gpu->gpu, error));
     int64_t cache = gpu->gpu.l2_bytes;
     gpu->cache_bytes[0] = gpu->gpu.shared_bytes; // L1 and shared memory are one store

@@ -10,7 +10,7 @@ typedef struct {
     BackendKind backend; // BACKEND_AUTO for both
     Isa isa;
     int threads;
-    Effort effort;
+    Rigour rigour;
     int64_t working_set; // bytes, or 0 to go by the caches
 } SuiteOptions;
 

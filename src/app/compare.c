@@ -41,7 +41,7 @@ static const double PROGRESS_SECONDS = 5;
 
 typedef struct {
     const Session *session;
-    Sweep sweep;
+    Lineup lineup;
     Timing timing;
     int repeats; // as asked for, or 0
     int rounds;  // completed
@@ -65,36 +65,36 @@ static Status read_options(Comparison *comparison, Error *error) {
     return STATUS_OK;
 }
 
-static Status read_sweep(const Arguments *arguments, Sweep *sweep, Error *error) {
+static Status read_sweep(const Arguments *arguments, Lineup *lineup, Error *error) {
     for (const GivenOption *given = arguments->options; given < arguments->options + arguments->option_count;
          given++)
-        if (strcmp(given->option->name, "vary") == 0) TRY(sweep_add_axis(sweep, given->value, error));
-    if (sweep->axis_count == 0) TRY(sweep_add_axis(sweep, default_axis, error));
-    for (int i = 0; i < sweep->axis_count; i++)
-        if (arguments_has(arguments, sweep->axes[i].key))
+        if (strcmp(given->option->name, "vary") == 0) TRY(lineup_add_axis(lineup, given->value, error));
+    if (lineup->axis_count == 0) TRY(lineup_add_axis(lineup, default_axis, error));
+    for (int i = 0; i < lineup->axis_count; i++)
+        if (arguments_has(arguments, lineup->axes[i].key))
             return fail(error, STATUS_BAD_INPUT,
-                        "--%s is also varied: leave it out, or give --vary another key", sweep->axes[i].key);
+                        "--%s is also varied: leave it out, or give --vary another key", lineup->axes[i].key);
 
     Overrides fixed;
     Status status = overrides_from_arguments(arguments, &fixed, error);
     const char *path = arguments->operand_count > 0 ? arguments->operands[0] : NULL;
-    if (status == STATUS_OK) status = sweep_add_settings(sweep, path, fixed, error);
+    if (status == STATUS_OK) status = lineup_add_settings(lineup, path, fixed, error);
     overrides_free(&fixed);
     return status;
 }
 
 // A setting that can run, if possible one on a GPU, or NULL.
-static const Setting *sample_setting(const Sweep *sweep) {
+static const Setting *sample_setting(const Lineup *lineup) {
     const Setting *sample = NULL;
-    for (const Setting *setting = sweep->settings; setting < sweep->settings + sweep->count; setting++)
+    for (const Setting *setting = lineup->settings; setting < lineup->settings + lineup->count; setting++)
         if (setting_runs(setting) && (!sample || setting->plan.variant.backend == BACKEND_CUDA))
             sample = setting;
     return sample;
 }
 
-static Status fail_none_runs(const Sweep *sweep, Error *error) {
-    const Setting *first = &sweep->settings[0];
-    return fail(error, first->refusal.status, "no setting can run; %s: %s", sweep_label(sweep, first).text,
+static Status fail_none_runs(const Lineup *lineup, Error *error) {
+    const Setting *first = &lineup->settings[0];
+    return fail(error, first->refusal.status, "no setting can run; %s: %s", lineup_label(lineup, first).text,
                 first->refusal.message);
 }
 
@@ -133,10 +133,10 @@ static bool have_same_roofs(const Variant *a, const Variant *b) {
 
 static void find_ceilings(Comparison *comparison) {
     const World *world = comparison->session->world;
-    Sweep *sweep = &comparison->sweep;
-    for (Setting *setting = sweep->settings; setting < sweep->settings + sweep->count; setting++) {
+    Lineup *lineup = &comparison->lineup;
+    for (Setting *setting = lineup->settings; setting < lineup->settings + lineup->count; setting++) {
         if (!setting_runs(setting) || !keeps_going(comparison)) continue;
-        const Setting *twin = sweep->settings;
+        const Setting *twin = lineup->settings;
         while (!setting_runs(twin) || !have_same_roofs(&twin->plan.variant, &setting->plan.variant)) twin++;
         placement_pin_threads(world, setting->plan.variant.threads);
         setting->ceilings =
@@ -147,7 +147,7 @@ static void find_ceilings(Comparison *comparison) {
 static void record_findings(const Comparison *comparison, bool finished) {
     session_set(comparison->session, "status", json_string(finished ? "finished" : "stopped"));
     session_set(comparison->session, "repeats", json_integer(comparison->rounds));
-    findings_to_json(&comparison->sweep, comparison->session->document);
+    findings_to_json(&comparison->lineup, comparison->session->document);
 }
 
 static Status save(const Comparison *comparison, Error *error) {
@@ -159,18 +159,18 @@ static bool wants_another_round(const Comparison *comparison) {
     if (comparison->stopped) return false;
     if (comparison->repeats > 0) return comparison->rounds < comparison->repeats;
     if (comparison->rounds < FEWEST_ROUNDS) return true;
-    return comparison->rounds < MOST_ROUNDS && !findings_are_settled(&comparison->sweep);
+    return comparison->rounds < MOST_ROUNDS && !findings_are_settled(&comparison->lineup);
 }
 
 static Status time_rounds(Comparison *comparison, Error *error) {
-    const Sweep *sweep = &comparison->sweep;
+    const Lineup *lineup = &comparison->lineup;
     double last_note = clock_seconds();
     // In order, since later settings take their depth from earlier ones.
-    for (int i = 0; i < sweep->count && keeps_going(comparison); i++) timing_warm_up(&comparison->timing, i);
+    for (int i = 0; i < lineup->count && keeps_going(comparison); i++) timing_warm_up(&comparison->timing, i);
     while (wants_another_round(comparison)) {
         int order[MAX_SETTINGS];
         timing_shuffle(&comparison->timing, order);
-        for (int i = 0; i < sweep->count && keeps_going(comparison); i++)
+        for (int i = 0; i < lineup->count && keeps_going(comparison); i++)
             timing_take_turn(&comparison->timing, order[i]);
         if (!comparison->stopped) comparison->rounds++;
         // Saved after every round, so that even a killed job keeps its results.
@@ -185,24 +185,24 @@ static Status time_rounds(Comparison *comparison, Error *error) {
 
 static Status conclude(const Comparison *comparison, Error *error) {
     const Session *session = comparison->session;
-    TRY(compare_report(session, &comparison->sweep, error));
-    if (!sample_setting(&comparison->sweep)) return fail_none_runs(&comparison->sweep, error);
+    TRY(compare_report(session, &comparison->lineup, error));
+    if (!sample_setting(&comparison->lineup)) return fail_none_runs(&comparison->lineup, error);
     if (comparison->stopped)
         return fail(error, STATUS_STOPPED, "stopped on request; the results are of the rounds so far");
     if (!comparison->baseline) return STATUS_OK;
-    return compare_report_baseline(session, &comparison->sweep, comparison->baseline,
+    return compare_report_baseline(session, &comparison->lineup, comparison->baseline,
                                    comparison->tolerance_percent / 100, error);
 }
 
 static Status compare(Comparison *comparison, Error *error) {
     const Session *session = comparison->session;
     Status status = read_options(comparison, error);
-    if (status == STATUS_OK) status = read_sweep(&session->arguments, &comparison->sweep, error);
+    if (status == STATUS_OK) status = read_sweep(&session->arguments, &comparison->lineup, error);
     TRY(world_agree(session->world, status, error));
 
-    fairness_plan_settings(session->world, &comparison->sweep);
-    const Setting *sample = sample_setting(&comparison->sweep);
-    if (!sample) return fail_none_runs(&comparison->sweep, error);
+    fairness_plan_settings(session->world, &comparison->lineup);
+    const Setting *sample = sample_setting(&comparison->lineup);
+    if (!sample) return fail_none_runs(&comparison->lineup, error);
     TRY(open_folder(comparison, sample->setup.name, error));
     describe_experiment(comparison, sample);
     find_ceilings(comparison);
@@ -224,12 +224,12 @@ static Status compare(Comparison *comparison, Error *error) {
 static Status execute(const Session *session, Error *error) {
     Comparison comparison = {.session = session, .tolerance_percent = 5};
     comparison.timing =
-        (Timing){session->world, &comparison.sweep, .method = {launch_plan, launch_solver, .seconds = 0.05},
+        (Timing){session->world, &comparison.lineup, .method = {launch_plan, launch_solver, .seconds = 0.05},
                  .reserved_bytes = resources_node_memory() / 2};
     Status status = compare(&comparison, error);
     folder_close(&comparison.folder);
     json_decref(comparison.baseline);
-    sweep_free(&comparison.sweep);
+    lineup_free(&comparison.lineup);
     return status;
 }
 

@@ -29,8 +29,8 @@ static Phrase roof_phrase(const Roofline *roofline) {
 }
 
 // The label, with the depth and tile where they are neither varied nor held fixed.
-static Phrase full_label(const Session *session, const Sweep *sweep, const Setting *setting) {
-    Phrase label = sweep_label(sweep, setting);
+static Phrase full_label(const Session *session, const Lineup *lineup, const Setting *setting) {
+    Phrase label = lineup_label(lineup, setting);
     const json_t *fixed = json_object_get(session->document, "fixed");
     const Variant *variant = &setting->plan.variant;
     bool unshared =
@@ -39,14 +39,14 @@ static Phrase full_label(const Session *session, const Sweep *sweep, const Setti
     return phrase_of("%s (depth %d, tile %d)", label.text, variant->depth, variant->tile);
 }
 
-static void print_results(const Session *session, const Sweep *sweep) {
+static void print_results(const Session *session, const Lineup *lineup) {
     Table table = {0};
     table_add(&table, "Setting\tMLUPS\t%.0f%% interval\tOf its roof\tSpeed-up\tVerdict\tHash",
               100 * CONFIDENCE);
-    for (const Setting *setting = sweep->settings; setting < sweep->settings + sweep->count; setting++) {
+    for (const Setting *setting = lineup->settings; setting < lineup->settings + lineup->count; setting++) {
         if (!setting_is_timed(setting)) continue;
-        Finding finding = finding_of(sweep, setting);
-        table_add(&table, "%s\t%s\t%s\t%s\t%.2f\t%s\t%016" PRIx64, full_label(session, sweep, setting).text,
+        Finding finding = finding_of(lineup, setting);
+        table_add(&table, "%s\t%s\t%s\t%s\t%.2f\t%s\t%016" PRIx64, full_label(session, lineup, setting).text,
                   format_figure(finding.mlups.median).text, interval_phrase(finding.mlups).text,
                   roof_phrase(&finding.roofline).text, finding.speedup.median, verdict_names[finding.verdict],
                   setting->hash);
@@ -54,28 +54,29 @@ static void print_results(const Session *session, const Sweep *sweep) {
     table_print(&table, "lrrrr", session_stream(session));
 }
 
-static void print_refusals(const Session *session, const Sweep *sweep) {
+static void print_refusals(const Session *session, const Lineup *lineup) {
     const char *heading = "\nCannot run:\n";
-    for (const Setting *setting = sweep->settings; setting < sweep->settings + sweep->count; setting++) {
+    for (const Setting *setting = lineup->settings; setting < lineup->settings + lineup->count; setting++) {
         if (setting_runs(setting)) continue;
-        session_print(session, "%s  %s: %s\n", heading, sweep_label(sweep, setting).text,
+        session_print(session, "%s  %s: %s\n", heading, lineup_label(lineup, setting).text,
                       setting->refusal.message);
         heading = "";
     }
 }
 
-Status compare_report(const Session *session, const Sweep *sweep, Error *error) {
-    if (sweep_first_timed(sweep)) {
+Status compare_report(const Session *session, const Lineup *lineup, Error *error) {
+    if (lineup_first_timed(lineup)) {
         print_fixed(session);
-        print_results(session, sweep);
+        print_results(session, lineup);
     }
-    print_refusals(session, sweep);
-    for (const Setting *setting = sweep->settings; setting < sweep->settings + sweep->count; setting++) {
-        const Setting *other = setting_is_timed(setting) ? finding_of(sweep, setting).contradicts : NULL;
+    print_refusals(session, lineup);
+    for (const Setting *setting = lineup->settings; setting < lineup->settings + lineup->count; setting++) {
+        const Setting *other = setting_is_timed(setting) ? finding_of(lineup, setting).contradicts : NULL;
         if (other)
             return fail(error, STATUS_CHECK_FAILED,
                         "%s and %s must give the same bits, but their hashes differ at step %" PRId64,
-                        sweep_label(sweep, other).text, sweep_label(sweep, setting).text, setting->hash_step);
+                        lineup_label(lineup, other).text, lineup_label(lineup, setting).text,
+                        setting->hash_step);
     }
     return STATUS_OK;
 }
@@ -108,16 +109,16 @@ static void warn_of_other_conditions(const Session *session, const json_t *basel
         session_warn(session, "the baseline is of another case, %s", json_string_value(name));
 }
 
-Status compare_report_baseline(const Session *session, const Sweep *sweep, const json_t *baseline,
+Status compare_report_baseline(const Session *session, const Lineup *lineup, const json_t *baseline,
                                double tolerance, Error *error) {
     Table table = {0};
     table_add(&table, "Against the baseline\tMLUPS then\tMLUPS now\tChange\tVerdict");
     int timed = 0, matched = 0, slower = 0;
-    for (const Setting *setting = sweep->settings; setting < sweep->settings + sweep->count; setting++) {
+    for (const Setting *setting = lineup->settings; setting < lineup->settings + lineup->count; setting++) {
         if (!setting_is_timed(setting)) continue;
         json_t *result = json_array_get(json_object_get(session->document, "results"), (size_t)timed++);
         const json_t *earlier = baseline_find(baseline, result);
-        Phrase label = sweep_label(sweep, setting);
+        Phrase label = lineup_label(lineup, setting);
         if (earlier)
             slower += add_baseline_row(&table, label, result, earlier, tolerance);
         else

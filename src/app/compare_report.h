@@ -2,12 +2,12 @@
 #pragma once
 
 #include "app/session.h"
-#include "perf/compare/sweep.h"
+#include "perf/compare/lineup.h"
 
 // Fails with STATUS_CHECK_FAILED where settings that must have one hash have not.
-Status compare_report(const Session *session, const Sweep *sweep, Error *error);
+Status compare_report(const Session *session, const Lineup *lineup, Error *error);
 
 // Adds `baseline` to each result that has a counterpart. Fails with STATUS_CHECK_FAILED where one has become
 // slower by more than its noise and by `tolerance`, a fraction.
-Status compare_report_baseline(const Session *session, const Sweep *sweep, const json_t *baseline,
+Status compare_report_baseline(const Session *session, const Lineup *lineup, const json_t *baseline,
                                double tolerance, Error *error);

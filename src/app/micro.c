@@ -71,8 +71,8 @@ static Status read_options(const Session *session, SuiteOptions *options, Error 
     TRY(read_working_set(arguments, &options->working_set, error));
     options->backend = (BackendKind)backend;
     options->isa = (Isa)isa;
-    if (arguments_has(arguments, "quick")) options->effort = EFFORT_QUICK;
-    if (arguments_has(arguments, "once")) options->effort = EFFORT_ONCE;
+    if (arguments_has(arguments, "quick")) options->rigour = RIGOUR_QUICK;
+    if (arguments_has(arguments, "once")) options->rigour = RIGOUR_ONCE;
     return STATUS_OK;
 }
 

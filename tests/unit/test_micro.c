@@ -36,7 +36,7 @@ typedef struct {
 
 static int open_bench(void **state) {
     Fixture *fixture = test_calloc(1, sizeof *fixture);
-    Platform platform = {.team = {.backend = BACKEND_OPENMP, .threads = 3}, .effort = EFFORT_QUICK};
+    Platform platform = {.team = {.backend = BACKEND_OPENMP, .threads = 3}, .rigour = RIGOUR_QUICK};
     bench_open(&fixture->bench, &platform, &fixture->findings);
     *state = fixture;
     return 0;

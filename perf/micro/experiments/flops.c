@@ -89,8 +89,8 @@ static double sweep_intensity(Bench *bench, double peak) {
         Trial trial = {PER_ISA(multiply_add), expect_multiply_add, job.count, .bytes = 2 * sizeof(double),
                        .flops = 2 * (double)job.steps};
         trial.cost = fmax(trial.bytes / bench->platform.bandwidth, trial.flops / peak);
-        trial.sweep = (Sweep){"multiply-adds", "intensity (flop/byte)", trial.flops / trial.bytes};
-        const Result *result = bench_measure(bench, &job, trial, "%g flop/byte", trial.sweep.value);
+        trial.point = (CurvePoint){"multiply-adds", "intensity (flop/byte)", trial.flops / trial.bytes};
+        const Result *result = bench_measure(bench, &job, trial, "%g flop/byte", trial.point.value);
         least = fmin(least, 1e9 * trial.cost / result_item_nanoseconds(result));
     }
     return least;

@@ -23,7 +23,7 @@ static double measure_message(Bench *bench, Job job, int bytes, double predicted
                    .items = 2,
                    .bytes = bytes,
                    .cost = predicted_seconds,
-                   .sweep = {"message", "message size (bytes)", bytes},
+                   .point = {"message", "message size (bytes)", bytes},
                    .one_thread = true};
     return bench_measure(bench, &job, trial, "message %s", size_name(bytes).text)->seconds / 2;
 }

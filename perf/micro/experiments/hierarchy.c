@@ -94,7 +94,7 @@ static double measure_bandwidths(Bench *bench) {
                        job.count * job.steps,
                        .bytes = sizeof(double),
                        .flops = 1,
-                       .sweep = {"read", "working set (bytes)", (double)(readers * bytes)}};
+                       .point = {"read", "working set (bytes)", (double)(readers * bytes)}};
         result = bench_measure(bench, &job, trial, "read %s%s", size_name(bytes).text,
                                readers > 1 ? " a thread" : "");
     }
@@ -124,7 +124,7 @@ static Latencies measure_latencies(Bench *bench) {
         for (int64_t node = 0; node < job.count; node++)
             links[node * NODE_WORDS] = next_node(node, job.count) * NODE_WORDS;
         array_write_table(&job.a, links, job.count * NODE_WORDS);
-        trial.sweep = (Sweep){"chase", "working set (bytes)", (double)bytes};
+        trial.point = (CurvePoint){"chase", "working set (bytes)", (double)bytes};
         latencies.memory =
             result_item_nanoseconds(bench_measure(bench, &job, trial, "chase %s", size_name(bytes).text));
         for (int level = 0; level < CACHE_LEVELS; level++) {
@@ -135,7 +135,7 @@ static Latencies measure_latencies(Bench *bench) {
     }
 
     bench_group(bench);
-    trial.sweep = (Sweep){0};
+    trial.point = (CurvePoint){0};
     trial.cost = 1;
     bench_measure(bench, &job, trial, "dependent loads");
     job.out = bench_array(bench, PRECISION_FP64, CHASE_CHAINS);

@@ -19,7 +19,7 @@ static double measure_block_sizes(Bench *bench, Job job) {
                        job.count,
                        .bytes = 2 * sizeof(double),
                        .cost = 1,
-                       .sweep = {"block size", "threads in a block", job.block_threads}};
+                       .point = {"block size", "threads in a block", job.block_threads}};
         double seconds =
             bench_measure(bench, &job, trial, "blocks of %d threads", job.block_threads)->seconds;
         slowest = fmax(slowest, seconds);
@@ -41,7 +41,7 @@ static const Result *measure_in_flight(Bench *bench, Pipeline *pipeline, int war
         job.count,
         .bytes = 2 * sizeof(double),
         .cost = 1 / fmin(in_flight, pipeline->saturating_bytes),
-        .sweep = {loads > 1 ? "more loads" : "more warps", "bytes in flight on a multiprocessor", in_flight},
+        .point = {loads > 1 ? "more loads" : "more warps", "bytes in flight on a multiprocessor", in_flight},
         .details = {{"bytes_in_flight", in_flight}}};
     const Result *result =
         bench_measure(bench, &job, trial, "%d warps, %d load%s each", warps, loads, loads > 1 ? "s" : "");

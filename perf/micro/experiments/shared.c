@@ -20,7 +20,7 @@ static double measure_stride(Bench *bench, Job job, int stride, const char *rema
                    .bytes = sizeof(float),           .flops = 1,        .cost = passes,
 
                    .details = {{"passes", passes}}};
-    if (!*remark) trial.sweep = (Sweep){"stride", "stride (words)", stride};
+    if (!*remark) trial.point = (CurvePoint){"stride", "stride (words)", stride};
     return bench_measure(bench, &job, trial, "stride %d%s", stride, remark)->measured_ratio;
 }
 

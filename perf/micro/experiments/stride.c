@@ -38,7 +38,7 @@ static const Result *measure_stride(Bench *bench, Array values, int stride, int 
 
                    .details = {{"warp_lines", footprint.lines}, {"warp_sectors", footprint.sectors}}};
     if (offset > 0) return bench_measure(bench, &job, trial, "stride %d, offset %d", stride, offset);
-    trial.sweep = (Sweep){"stride", "stride (floats)", stride};
+    trial.point = (CurvePoint){"stride", "stride (floats)", stride};
     return bench_measure(bench, &job, trial, "stride %d", stride);
 }
 

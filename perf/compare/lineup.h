@@ -36,20 +36,20 @@ typedef struct {
     int axis_count;
     Setting *settings; // the last axis changes fastest
     int count;
-} Sweep;
+} Lineup;
 
-// Start from {0}, add the axes, and then the settings. Call sweep_free() whatever these return.
-Status sweep_add_axis(Sweep *sweep, const char *text, Error *error);
+// Start from {0}, add the axes, and then the settings. Call lineup_free() whatever these return.
+Status lineup_add_axis(Lineup *lineup, const char *text, Error *error);
 
 // A combination that makes no valid case is refused. A value that makes none by itself either is an error.
-Status sweep_add_settings(Sweep *sweep, const char *case_path, Overrides fixed, Error *error);
-void sweep_free(Sweep *sweep);
+Status lineup_add_settings(Lineup *lineup, const char *case_path, Overrides fixed, Error *error);
+void lineup_free(Lineup *lineup);
 
 // Whether an axis varies this option, by its own name or as a key of [run].
-bool sweep_varies(const Sweep *sweep, const char *option);
+bool lineup_varies(const Lineup *lineup, const char *option);
 
 // Whether two settings differ only in how they are computed, and so must have one hash.
-bool sweep_must_agree(const Sweep *sweep, const Setting *a, const Setting *b);
+bool lineup_must_agree(const Lineup *lineup, const Setting *a, const Setting *b);
 
 static inline bool setting_runs(const Setting *setting) {
     return setting->refusal.status == STATUS_OK;
@@ -60,7 +60,7 @@ static inline bool setting_is_timed(const Setting *setting) {
 }
 
 // The setting that the others are held against: the first that has been timed, or NULL.
-const Setting *sweep_first_timed(const Sweep *sweep);
+const Setting *lineup_first_timed(const Lineup *lineup);
 
 // Such as "layout=aos pattern=pull".
-Phrase sweep_label(const Sweep *sweep, const Setting *setting);
+Phrase lineup_label(const Lineup *lineup, const Setting *setting);
