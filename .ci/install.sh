@@ -40,7 +40,7 @@ stage_install() (
     grep -q '^\.TH NINEFOLD' "$scratch/a prefix/share/man/man1/ninefold.1"
     try_tarball "$scratch"
 
-    as_root dpkg --install "$scratch"/ninefold*.deb
     trap 'as_root dpkg --purge ninefold; rm -rf "$scratch"' EXIT
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$scratch"/ninefold*.deb
     try_installation /usr "$scratch/from-package"
 )
