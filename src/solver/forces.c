@@ -51,12 +51,39 @@ static void tally_contacts(Solver *solver, const Chunk *chunk, ForceTally *talli
     }
 }
 
-static Force force_from(const ForceTally *tally, Reference reference) {
+static double inflow(const Boundary *side) {
+    return side->type == BOUNDARY_INLET ? side->velocity : 0;
+}
+
+static double pressure_drop(const Boundary *from, const Boundary *to) {
+    return from->type == BOUNDARY_PRESSURE && to->type == BOUNDARY_PRESSURE ? from->density - to->density : 0;
+}
+
+// The unit vector, along x or y, that lies nearest to the first thing that drives the flow.
+static Point drag_direction(const Case *setup) {
+    const Boundary *left = &setup->boundaries[SIDE_LEFT], *right = &setup->boundaries[SIDE_RIGHT];
+    const Boundary *bottom = &setup->boundaries[SIDE_BOTTOM], *top = &setup->boundaries[SIDE_TOP];
+    const Point drives[] = {
+        {inflow(left) - inflow(right), inflow(bottom) - inflow(top)},
+        {pressure_drop(left, right), pressure_drop(bottom, top)},
+        {case_periodic_x(setup) ? setup->fluid.force_x : 0,
+         case_periodic_y(setup) ? setup->fluid.force_y : 0},
+    };
+    for (const Point *drive = drives; drive < drives + COUNT_OF(drives); drive++) {
+        if (fabs(drive->y) > fabs(drive->x)) return (Point){0, copysign(1, drive->y)};
+        if (drive->x != 0) return (Point){copysign(1, drive->x), 0};
+    }
+    return (Point){1, 0};
+}
+
+static Force force_from(const ForceTally *tally, const Case *setup) {
     if (tally->diverged_links > 0) return (Force){NAN, NAN, NAN, NAN};
     double fx = exact_sum_value(&tally->x);
     double fy = exact_sum_value(&tally->y);
-    double scale = reference.velocity * reference.velocity * reference.length / 2;
-    return scale > 0 ? (Force){fx, fy, fx / scale, fy / scale} : (Force){fx, fy, NAN, NAN};
+    double scale = setup->reference.velocity * setup->reference.velocity * setup->reference.length / 2;
+    if (scale <= 0) return (Force){fx, fy, NAN, NAN};
+    Point along = drag_direction(setup);
+    return (Force){fx, fy, (fx * along.x + fy * along.y) / scale, (fy * along.x - fx * along.y) / scale};
 }
 
 static Status measure(Solver *solver, const Chunk *chunk, ForceTally *tallies, Force *forces, Error *error) {
@@ -68,7 +95,7 @@ static Status measure(Solver *solver, const Chunk *chunk, ForceTally *tallies, F
     TRY(world_agree(world, solver_check(solver, error), error));
     MPI_Allreduce(MPI_IN_PLACE, tallies, setup->obstacle_count * TALLY_INTEGERS, MPI_INT64_T, MPI_SUM,
                   world->all);
-    for (int i = 0; i < setup->obstacle_count; i++) forces[i] = force_from(&tallies[i], setup->reference);
+    for (int i = 0; i < setup->obstacle_count; i++) forces[i] = force_from(&tallies[i], setup);
     return STATUS_OK;
 }
 

@@ -6,7 +6,7 @@
 // In lattice units. The coefficients are NaN unless the case has a reference length and velocity.
 typedef struct {
     double fx, fy;
-    double cd, cl;
+    double cd, cl; // along the driven flow, and to the left of it
 } Force;
 
 // Collective. Fills one Force for each obstacle of the case: that of the step now due, relative to a fluid at
