@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits.h>
+#include <stdbool.h>
 
 // A folder's path is refused unless it leaves this much room for the names inside it.
 enum { PATH_NAME_ROOM = 128 };
@@ -15,3 +16,8 @@ Path path_join(const char *folder, const char *name);
 
 // The folder that holds `path`, which is "." for a bare name.
 Path path_parent(const char *path);
+
+bool path_is_folder(const char *path);
+
+// In quotes, where a shell would otherwise split or expand it.
+Path path_for_shell(const char *path);

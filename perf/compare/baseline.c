@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "io/json.h"
+#include "io/output/own_files.h"
 
 json_t *estimate_to_json(Estimate estimate) {
     json_t *object = json_object();
@@ -34,7 +35,9 @@ static bool holds_results(const json_t *document) {
     return json_array_size(results) > 0;
 }
 
-Status baseline_read(const char *path, json_t **baseline, Error *error) {
+Status baseline_read(const char *file_or_folder, json_t **baseline, Error *error) {
+    Path summary = own_file_path(file_or_folder, OWN_SUMMARY, 0);
+    const char *path = path_is_folder(file_or_folder) ? summary.text : file_or_folder;
     FILE *file = fopen(path, "rb");
     if (!file) return fail(error, STATUS_BAD_INPUT, "--baseline: cannot read %s: %s", path, strerror(errno));
     json_error_t mistake;
@@ -69,6 +72,10 @@ const json_t *baseline_find(const json_t *baseline, const json_t *result) {
             return earlier;
     }
     return NULL;
+}
+
+bool baseline_state_differs(const json_t *earlier, const json_t *result) {
+    return !differ_at(earlier, result, "hash_step") && differ_at(earlier, result, "state_hash");
 }
 
 const char *baseline_machine_difference(const json_t *baseline, const json_t *document) {

@@ -6,11 +6,14 @@
 #include "base/error.h"
 #include "perf/compare/statistics.h"
 
-// Fails unless the file holds results of `ninefold compare`. The caller releases `*baseline`.
-Status baseline_read(const char *path, json_t **baseline, Error *error);
+// Fails unless it finds results of `ninefold compare`. The caller releases `*baseline`.
+Status baseline_read(const char *file_or_folder, json_t **baseline, Error *error);
 
 // The earlier result with the same varied values, grid and precision as `result`, or NULL.
 const json_t *baseline_find(const json_t *baseline, const json_t *result);
+
+// Whether two results reached the same step with different bits.
+bool baseline_state_differs(const json_t *earlier, const json_t *result);
 
 // Names what differs between the two documents' machines, such as "CPU", or gives NULL.
 const char *baseline_machine_difference(const json_t *baseline, const json_t *document);

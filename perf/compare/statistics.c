@@ -70,6 +70,8 @@ bool ratio_is_settled(Estimate ratio) {
 }
 
 Estimate estimate_unpaired_ratio(Estimate value, Estimate reference) {
-    return (Estimate){value.median / reference.median, value.low / reference.high,
-                      value.high / reference.low};
+    // fmin() and fmax() pass over the NaN of a missing interval.
+    return (Estimate){value.median / reference.median,
+                      fmin(value.low, value.median) / fmax(reference.high, reference.median),
+                      fmax(value.high, value.median) / fmin(reference.low, reference.median)};
 }

@@ -33,4 +33,5 @@ Verdict judge_ratio(Estimate ratio, double threshold);
 bool ratio_is_settled(Estimate ratio);
 
 // The ratio of two medians that were measured apart. Its interval leaves out 1 unless theirs overlap.
+// A median without an interval stands for itself.
 Estimate estimate_unpaired_ratio(Estimate value, Estimate reference);

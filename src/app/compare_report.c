@@ -114,6 +114,7 @@ Status compare_report_baseline(const Session *session, const Lineup *lineup, con
     Table table = {0};
     table_add(&table, "Against the baseline\tMLUPS then\tMLUPS now\tChange\tVerdict");
     int timed = 0, matched = 0, slower = 0;
+    bool state_differs = false;
     for (const Setting *setting = lineup->settings; setting < lineup->settings + lineup->count; setting++) {
         if (!setting_is_timed(setting)) continue;
         json_t *result = json_array_get(json_object_get(session->document, "results"), (size_t)timed++);
@@ -124,10 +125,14 @@ Status compare_report_baseline(const Session *session, const Lineup *lineup, con
         else
             table_add(&table, "%s\t\t\t\tnot in the baseline", label.text);
         matched += earlier != NULL;
+        state_differs |= baseline_state_differs(earlier, result);
     }
     session_print(session, "\n");
     table_print(&table, "lrrr", session_stream(session));
     warn_of_other_conditions(session, baseline);
+    if (state_differs)
+        session_warn(session,
+                     "the state hash is not the baseline's, so the case or the numerics have changed");
 
     if (matched == 0)
         return fail(

@@ -147,6 +147,8 @@ def test_ranks_print_once_and_get_one_rank_s_hash():
         (("--vary", "fluid.colision=bgk,trt"), "collision"),
         (("--vary", "layout=aos", "--vary", "layout=soa"), "twice"),
         (("--vary", "layout=aos,soa", "--layout", "aos"), "also varied"),
+        (("--layout", "aos"), "say what to vary"),
+        (("--baseline", "."), "summary.json"),
         (("--vary", "depth=" + ",".join(["1"] * 2000)), "combinations"),
         (("--repeats", 0), "--repeats"),
         (("--seconds", "soon"), "--seconds"),
@@ -200,3 +202,10 @@ def test_a_baseline_from_a_slower_machine_passes_with_a_warning():
 
 def test_a_baseline_of_other_settings_is_an_error():
     assert "none of these settings" in compare(*write_baseline(1), "--size", "16x16", status=2)["error"]
+
+
+def test_a_baseline_may_be_a_folder_and_tells_of_other_bits():
+    compare("--output", "before")
+    lenient = ("--baseline", "before", "--tolerance", 100)
+    assert "state hash" not in str(compare(*lenient).get("warnings"))
+    assert "state hash" in str(compare(*lenient, "--set", "fluid.viscosity=0.07")["warnings"])

@@ -105,6 +105,8 @@ static void separate_runs_differ_only_if_their_intervals_do_not_overlap(void **s
                      VERDICT_NO_DIFFERENCE);
     assert_int_equal(judge_ratio(estimate_unpaired_ratio((Estimate){96, 96, 96}, before), 0.05),
                      VERDICT_NO_DIFFERENCE);
+    assert_int_equal(judge_ratio(estimate_unpaired_ratio((Estimate){50, NAN, NAN}, before), 0.05),
+                     VERDICT_SLOWER);
 }
 
 int main(void) {
