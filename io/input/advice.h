@@ -22,3 +22,6 @@ typedef struct {
 } Advice;
 
 void case_advise(const Case *setup, Advice *advice);
+
+// What the case alone did not tell: a force, a pressure drop or a narrow gap may drive the flow too fast.
+void case_advise_after_run(const Case *setup, double largest_speed, Advice *advice);

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "io/input/advice.h"
 #include "io/output/field_units.h"
 #include "parallel/placement.h"
 
@@ -14,10 +13,14 @@ Status preview_geometry(const Session *session, const Case *setup, Pores *pores,
     return STATUS_OK;
 }
 
+void preview_advice(const Session *session, const Advice *advice) {
+    for (int i = 0; i < advice->count; i++) session_warn(session, "%s", advice->sentences[i]);
+}
+
 void preview_warnings(const Session *session, const Case *setup, const Plan *plan) {
     Advice advice;
     case_advise(setup, &advice);
-    for (int i = 0; i < advice.count; i++) session_warn(session, "%s", advice.sentences[i]);
+    preview_advice(session, &advice);
 
     Usage usage = {
         .threads = plan->variant.threads,

@@ -3,11 +3,14 @@
 
 #include "app/format.h"
 #include "app/session.h"
+#include "io/input/advice.h"
 #include "solver/plan.h"
 #include "solver/pores.h"
 
 // Collective. Finds what the obstacles leave to the fluid, and warns where that is nothing, or no path.
 Status preview_geometry(const Session *session, const Case *setup, Pores *pores, Error *error);
+
+void preview_advice(const Session *session, const Advice *advice);
 
 // Collective. Warns of unsafe physics, and of ranks and threads that are badly placed.
 void preview_warnings(const Session *session, const Case *setup, const Plan *plan);

@@ -41,11 +41,12 @@ Status solver_survey(Solver *solver, unsigned parts, Survey *survey, Error *erro
 
     if (tally.first_diverged != TALLY_SOUND) {
         *survey = (Survey){NAN, NAN, NAN, NAN, NAN, 0};
-        return fail(
-            error, STATUS_DIVERGED,
-            "the flow has diverged at step %" PRId64 ": cell (%" PRId64 ", %" PRId64
-            ") holds a NaN or an impossible density. Lower the speed, raise the viscosity or refine the grid",
-            solver->step, tally.first_diverged % setup->nx, tally.first_diverged / setup->nx);
+        const char *remedy = solver->step == 0 ? "Check [initial] and the force"
+                                               : "Lower the speed, raise the viscosity or refine the grid";
+        return fail(error, STATUS_DIVERGED,
+                    "the flow has diverged at step %" PRId64 ": cell (%" PRId64 ", %" PRId64
+                    ") holds a NaN or an impossible density. %s",
+                    solver->step, tally.first_diverged % setup->nx, tally.first_diverged / setup->nx, remedy);
     }
     double cells = (double)(setup->nx * setup->ny);
     *survey = (Survey){

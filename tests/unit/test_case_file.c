@@ -196,9 +196,13 @@ static void unsafe_cases_are_valid_but_get_advice(void **state) {
     assert_advice(NO_OVERRIDES, NULL);
     assert_advice(OVERRIDES(SET("boundary.left.velocity=0.12")), "Mach number is 0.31");
     assert_advice(OVERRIDES(SET("fluid.tau=0.501")), "tau is 0.501");
+    assert_advice(OVERRIDES(SET("fluid.tau=0.506")), "one cell is 15");
     assert_advice(OVERRIDES(SET("fluid.tau=3"), SET("fluid.collision=bgk")), "tau is 3");
     assert_advice(OVERRIDES(SET("boundary.right.type=wall")), "no outlet");
     assert_advice(OVERRIDES(SET("obstacle.a.x=-3")), "[obstacle.a] lies outside");
+    assert_advice(OVERRIDES(SET("obstacle.a.radius=0.4")), "[obstacle.a] covers no cell");
+    assert_advice(OVERRIDES(SET("obstacle.a.radius=0.4"), SET("obstacle.a.x=9.5"), SET("obstacle.a.y=9.5")),
+                  NULL);
     assert_advice(OVERRIDES(OPTION("size", "20x20")), "[probe.p] lies outside");
 }
 
