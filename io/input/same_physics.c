@@ -7,6 +7,7 @@
 #include "io/input/mistakes.h"
 
 #define REMEDY "restore it, or confirm the change with --set, or use another --output folder"
+#define GRID_REMEDY "restore it, or use another --output folder"
 
 static Phrase describe_value(const Key *key, const void *field) {
     if (key->kind == VALUE_WORD) return phrase_of("%s", key->words[*(const int *)field]);
@@ -28,9 +29,9 @@ static Status compare_fields(SectionKind kind, const char *name, const void *sto
         const char *after = (const char *)given + key->field.offset;
         if (memcmp(before, after, key->field.size) == 0) continue;
         return fail(error, STATUS_BAD_INPUT,
-                    "the case differs from the checkpoint's in %s: %s was %s and is now %s; " REMEDY,
+                    "the case differs from the checkpoint's in %s: %s was %s and is now %s; %s",
                     describe_key(kind, name, key).text, key->name, describe_value(key, before).text,
-                    describe_value(key, after).text);
+                    describe_value(key, after).text, kind == SECTION_GRID ? GRID_REMEDY : REMEDY);
     }
     return STATUS_OK;
 }

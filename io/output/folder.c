@@ -34,8 +34,7 @@ static Status create_named(Folder *folder, const char *path, Error *error) {
     folder->created = mkdir(path, 0777) == 0;
     if (!folder->created && errno != EEXIST) return fail_to_create(error, path);
 
-    struct stat found;
-    if (stat(path, &found) != 0 || !S_ISDIR(found.st_mode))
+    if (!path_is_folder(path))
         return fail(error, STATUS_BAD_INPUT, "%s is not a folder; choose another --output", path);
     return STATUS_OK;
 }
@@ -55,22 +54,19 @@ static Status create_new(Folder *folder, const char *case_name, Error *error) {
     return STATUS_OK;
 }
 
-static Status require_no_results(const char *path, Error *error) {
-    OwnFiles list;
-    TRY(own_files_list(path, &list, error));
-    free(list.files);
-    if (list.count == 0) return STATUS_OK;
-    return fail(error, STATUS_BAD_INPUT,
-                "the folder %s already holds results; add --overwrite to replace them or, for a run, "
-                "--resume to continue them, or choose another --output",
-                path);
-}
-
 static Status claim(Folder *folder, const char *path, const char *case_name, ExistingResults existing,
                     Error *error) {
     TRY(path ? create_named(folder, path, error) : create_new(folder, case_name, error));
     TRY(folder_lock(folder->path.text, &folder->lock, error));
-    return existing == EXISTING_REFUSE ? require_no_results(folder->path.text, error) : STATUS_OK;
+    OwnFiles list;
+    TRY(own_files_list(folder->path.text, &list, error));
+    free(list.files);
+    folder->held_results = list.count > 0;
+    if (!folder->held_results || existing != EXISTING_REFUSE) return STATUS_OK;
+    return fail(error, STATUS_BAD_INPUT,
+                "the folder %s already holds results; add --overwrite to replace them or, for a run, "
+                "--resume to continue them, or choose another --output",
+                folder->path.text);
 }
 
 Status folder_open(const World *world, const char *path, const char *case_name, ExistingResults existing,
@@ -79,6 +75,7 @@ Status folder_open(const World *world, const char *path, const char *case_name, 
     Status status = world_is_root(world) ? claim(folder, path, case_name, existing, error) : STATUS_OK;
     status = world_agree(world, status, error);
     MPI_Bcast(&folder->path, sizeof folder->path, MPI_BYTE, 0, world->all);
+    folder->held_results = world_any(world, folder->held_results);
     if (status != STATUS_OK) folder_close(folder);
     return status;
 }
@@ -110,6 +107,12 @@ static Status undo_if_later(const char *path, OwnFile file, int64_t step, Error 
     }
 }
 
+static Status remove_if_ending(const char *path, OwnFile file, int64_t step, Error *error) {
+    bool ending =
+        file.kind == OWN_SUMMARY || file.kind == OWN_SPEED_PICTURE || file.kind == OWN_VORTICITY_PICTURE;
+    return ending ? remove_any(path, file, step, error) : STATUS_OK;
+}
+
 // Checkpoints go first: a job killed here must not leave one whose earlier results are gone.
 static Status tidy_files(const char *path, Tidy tidy, int64_t step, Error *error) {
     atomic_remove_leftovers(path);
@@ -135,4 +138,8 @@ Status folder_clear(const Folder *folder, Error *error) {
 
 Status folder_rewind(const Folder *folder, int64_t step, Error *error) {
     return tidy_folder(folder, undo_if_later, step, error);
+}
+
+Status folder_remove_ending(const Folder *folder, Error *error) {
+    return tidy_folder(folder, remove_if_ending, 0, error);
 }

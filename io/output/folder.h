@@ -12,8 +12,9 @@ typedef enum { EXISTING_REFUSE, EXISTING_OVERWRITE, EXISTING_RESUME } ExistingRe
 typedef struct {
     const World *world;
     Path path;
-    int lock;     // the root's locked file, or -1
-    bool created; // by this run
+    int lock;          // the root's locked file, or -1
+    bool created;      // by this run
+    bool held_results; // when it was opened
 } Folder;
 
 // Creates the folder if need be and locks it against other jobs. It changes no result, so call it early.
@@ -26,6 +27,9 @@ Status folder_open(const World *world, const char *path, const char *case_name, 
 // frames, and renames later checkpoints to *.skipped.
 Status folder_clear(const Folder *folder, Error *error);
 Status folder_rewind(const Folder *folder, int64_t step, Error *error);
+
+// Removes the summary and the final picture, where they no longer tell how the run has ended.
+Status folder_remove_ending(const Folder *folder, Error *error);
 
 // Unlocks the folder, and removes it if this run created it and wrote nothing. Not collective.
 void folder_close(Folder *folder);

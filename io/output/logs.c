@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "io/output/atomic_file.h"
 #include "io/output/csv.h"
 #include "io/output/own_files.h"
 #include "io/output/step_log.h"
@@ -115,15 +114,4 @@ Status logs_sync(Logs *logs, Error *error) {
         if (status == STATUS_OK) status = step_log_sync(&logs->perf, error);
     }
     return world_agree(logs->world, status, error);
-}
-
-static bool print_summary(FILE *stream, const void *summary) {
-    return json_dumpf(summary, stream, JSON_INDENT(2)) == 0 && fputc('\n', stream) != EOF;
-}
-
-Status logs_write_summary(const Folder *folder, const json_t *summary, Error *error) {
-    Path path = own_file_path(folder->path.text, OWN_SUMMARY, 0);
-    Status status = STATUS_OK;
-    if (world_is_root(folder->world)) status = atomic_write(path.text, print_summary, summary, error);
-    return world_agree(folder->world, status, error);
 }

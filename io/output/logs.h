@@ -1,4 +1,4 @@
-// monitor.csv, perf.jsonl and summary.json. The functions are collective, and use the root's values.
+// monitor.csv and perf.jsonl. The functions are collective, and use the root's values.
 #pragma once
 
 #include <jansson.h>
@@ -21,5 +21,3 @@ Status logs_add_perf(Logs *logs, const json_t *record, Error *error);
 
 // Puts the lines on the disk. Call it before a checkpoint, so that a power cut cannot leave a gap.
 Status logs_sync(Logs *logs, Error *error);
-
-Status logs_write_summary(const Folder *folder, const json_t *summary, Error *error);

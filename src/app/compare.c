@@ -10,8 +10,8 @@
 #include "app/run_options.h"
 #include "app/signals.h"
 #include "base/clock.h"
-#include "io/output/logs.h"
 #include "io/output/own_files.h"
+#include "io/output/summary_file.h"
 #include "parallel/placement.h"
 #include "parallel/resources.h"
 #include "perf/compare/baseline.h"
@@ -69,6 +69,9 @@ static Status read_sweep(const Arguments *arguments, Lineup *lineup, Error *erro
     for (const GivenOption *given = arguments->options; given < arguments->options + arguments->option_count;
          given++)
         if (strcmp(given->option->name, "vary") == 0) TRY(lineup_add_axis(lineup, given->value, error));
+    if (lineup->axis_count == 0 && arguments_has(arguments, "layout"))
+        return fail(error, STATUS_BAD_INPUT,
+                    "--layout leaves nothing to compare: say what to vary, such as --vary pattern=pull,aa");
     if (lineup->axis_count == 0) TRY(lineup_add_axis(lineup, default_axis, error));
     for (int i = 0; i < lineup->axis_count; i++)
         if (arguments_has(arguments, lineup->axes[i].key))
@@ -152,7 +155,7 @@ static void record_findings(const Comparison *comparison, bool finished) {
 
 static Status save(const Comparison *comparison, Error *error) {
     if (!comparison->options.writes_files) return STATUS_OK;
-    return logs_write_summary(&comparison->folder, comparison->session->document, error);
+    return summary_file_write(&comparison->folder, comparison->session->document, error);
 }
 
 static bool wants_another_round(const Comparison *comparison) {

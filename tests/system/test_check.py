@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import cavity, has_gpu, run, run_json, variants, write_case
+from harness import LEAN, cavity, has_gpu, run, run_json, variants, write_case
 
 BLOCK = {"obstacle.block": {"shape": "rectangle", "x0": 4, "y0": 4, "x1": 10, "y1": 9}}
 UNCHOSEN = {"OMP_NUM_THREADS": None}
@@ -50,6 +50,12 @@ def test_a_high_mach_number_is_a_warning_given_once():
     result = run("run", case, "--output", "none", "--bandwidth", "off", "--json", ranks=2)
     assert result.stderr.count("Mach") == 1
     assert any("Mach" in warning for warning in result.json["warnings"])
+
+
+def test_a_flow_that_is_driven_too_fast_gets_a_warning_afterwards():
+    pushed = {"grid": {"nx": 4, "ny": 4}, "fluid": {"tau": 1, "force_x": 1e-3}, "run": {"steps": 200}}
+    [warning] = run_json("run", write_case("case.ini", pushed), "--output", "none", *LEAN)["warnings"]
+    assert "Mach number has reached 0.35" in warning
 
 
 def test_a_blocked_channel_is_a_warning():

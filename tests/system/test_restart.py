@@ -1,14 +1,16 @@
 """A resumed run ends with the bits of an unbroken one, or says clearly why it cannot."""
 
+import json
 import os
+import shlex
 import shutil
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
-from harness import LEAN, cavity, run, run_json, write_case
-from restarts import assert_same_results, channel, checkpoint, checkpoint_steps, contents
+from harness import LEAN, cavity, command, run, run_json, start, write_case
+from restarts import ENDLESS, assert_same_results, channel, checkpoint, checkpoint_steps, contents, wait_until
 
 PATTERNS = ("split", "pull", "push", "aa", "blocked")
 LAYOUTS = ("aos", "aosoa", "soa", "aos", "soa")
@@ -81,6 +83,49 @@ def test_another_precision_is_converted_with_a_notice():
         assert np.array_equal(narrow["populations"], wide["populations"][:].astype(np.float32))
 
 
+@pytest.mark.parametrize("change", [(), ("--precision", "fp32"), ("--set", "fluid.viscosity=0.06")])
+def test_resuming_a_complete_run_changes_no_file(change):
+    run("run", channel(checkpoint_every=40), *CPU, "--output", "out")
+    before = contents("out")
+    result = run("resume", "out", *CPU, *change, ranks=2)
+    assert ("no step is left" in result.stderr) == bool(change)
+    assert contents("out") == before
+
+
+def test_a_chain_without_checkpoints_says_what_it_replaces_and_then_leaves_one():
+    words = ("run", channel(), *CPU, "--output", "out")
+    run(*words)
+    assert "holds results but no checkpoint" in run(*words, "--resume").stderr
+    again = run_json(*words, "--resume")
+    assert again["steps_run"] == 0
+    assert "no checkpoint" not in str(again["warnings"])
+
+
+def test_a_run_that_stops_leaves_no_picture_of_an_earlier_end():
+    run("run", channel(checkpoint_every=40), *CPU, "--output", "it's out")
+    stopped = run("resume", "it's out", *CPU, "--steps", ENDLESS, "--walltime", 0.1, status=75)
+    assert shlex.split(stopped.stderr.split("to go on:")[1]) == ["ninefold", "resume", "it's out"]
+    assert json.loads(Path("it's out/summary.json").read_text())["status"] == "stopped"
+    assert not Path("it's out/speed.png").exists()
+
+
+def test_going_back_removes_the_later_summary_at_once():
+    run("run", channel(checkpoint_every=20), *CPU, "--output", "out")
+    with start(command("resume", checkpoint("out", 20), *CPU, "--steps", ENDLESS)) as process:
+        wait_until(Path("out/checkpoint_000000040.h5.skipped").exists, process)
+        assert not Path("out/summary.json").exists()
+
+
+def test_other_physics_starts_a_new_lift_history():
+    def samples(*change):
+        run("resume", "first", *CPU, "--steps", 100, "--output", "next", "--overwrite", *change)
+        with h5py.File(checkpoint("next", 100)) as file:
+            return file["series/lift_history"][0]
+
+    run("run", channel(checkpoint_every=1000), *CPU, "--output", "first")
+    assert (samples(), samples("--set", "fluid.viscosity=0.06")) == (6, 4)
+
+
 def test_other_physics_is_refused_by_name_unless_it_is_set():
     case = channel(checkpoint_every=20)
     run("run", case, *CPU, "--output", "out")
@@ -89,6 +134,8 @@ def test_other_physics_is_refused_by_name_unless_it_is_set():
     case.write_text(original.replace("viscosity = 0.05", "viscosity = 0.06"))
     assert "viscosity" in run("run", case, *CPU, "--output", "out", "--resume", status=2).stderr
     run("resume", "out", *CPU, "--size", "36x17", status=2)
+    case.write_text(original.replace("nx = 35", "nx = 36"))
+    assert "--set" not in run("run", case, *CPU, "--output", "out", "--resume", status=2).stderr
     assert contents("out") == before
 
     unchanged = hash_of("resume", "out", *CPU, "--steps", 60)
@@ -116,9 +163,9 @@ def test_an_initial_file_from_the_working_directory_does_not_break_a_chain():
     Path("cases").mkdir()
     case = write_case("cases/case.ini", cavity(steps=10) | {"output": {"checkpoint_every": 10}})
     run("run", case, *CPU, "--output", "first")
-    start = ("--set", "initial.type=file", "--set", "initial.file=first/fields_000000010.h5")
+    initial = ("--set", "initial.type=file", "--set", "initial.file=first/fields_000000010.h5")
     for steps in (10, 20):
-        link = run_json("run", case, *CPU, *start, "--output", "out", "--resume", "--steps", steps)
+        link = run_json("run", case, *CPU, *initial, "--output", "out", "--resume", "--steps", steps)
         assert link["steps_run"] == 10
 
 

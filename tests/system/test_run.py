@@ -111,6 +111,39 @@ def test_a_resumed_run_counts_its_own_steps():
     assert "past the end" in run("resume", "out", "--steps", 40, *LEAN, status=2).stderr
 
 
+def test_a_run_does_not_converge_before_its_ramp_ends():
+    slow = {"boundary.top": {"type": "wall", "velocity": 0.05, "ramp": 5000}}
+    case = write_case("case.ini", cavity(8, 8) | slow | {"run": {"steps": 9000, "converge": 1e-3}})
+    assert run_json("run", case, *NO_FILES)["step"] == 5100
+    assert "ramps" in run("run", case, "--steps", 4000, *NO_FILES).stderr
+
+
+@pytest.mark.parametrize("drive", ["inlet", "pressure", "force"])
+def test_drag_lies_along_the_flow_whichever_way_that_goes(drive):
+    def coefficients(source, sink, x, y, force):
+        sides = {
+            "inlet": ({"type": "inlet", "velocity": 0.02}, {"type": "pressure"}),
+            "pressure": ({"type": "pressure", "density": 1.002}, {"type": "pressure"}),
+            "force": ({"type": "periodic"}, {"type": "periodic"}),
+        }[drive]
+        case = {f"boundary.{side}": {"type": "wall"} for side in ("left", "right", "bottom", "top")} | {
+            f"boundary.{source}": sides[0],
+            f"boundary.{sink}": sides[1],
+            "grid": {"nx": 20, "ny": 20},
+            "fluid": {"tau": 0.8} | (force if drive == "force" else {}),
+            "reference": {"length": 6, "velocity": 0.02},
+            "obstacle.disc": {"shape": "circle", "x": x, "y": y, "radius": 3},
+            "run": {"steps": 300},
+        }
+        disc = run_json("run", write_case("case.ini", case), *NO_FILES)["forces"]["disc"]
+        return disc["cd"], disc["cl"]
+
+    eastward = coefficients("left", "right", 9, 7, {"force_x": 1e-5})
+    assert eastward[0] > abs(eastward[1]) > 0
+    assert coefficients("bottom", "top", 13, 9, {"force_y": 1e-5}) == pytest.approx(eastward)
+    assert coefficients("right", "left", 11, 13, {"force_x": -1e-5}) == pytest.approx(eastward)
+
+
 def test_convergence_ignores_the_output_settings_and_survives_a_resume():
     case = write_case("case.ini", cavity(12, 12) | {"run": {"steps": 50_000, "converge": 1e-7}})
     whole = run_json("run", case, *NO_FILES)

@@ -9,3 +9,6 @@ Status files_begin(Simulation *run, Error *error);
 
 // Collective. Writes what is due at this step, and also what belongs to the last step of a complete run.
 Status files_write(Simulation *run, Agenda due, Error *error);
+
+// Collective. Writes the session's document as the summary.
+Status files_end(const Simulation *run, Error *error);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "app/case_options.h"
 #include "app/format.h"
@@ -78,10 +79,9 @@ static bool same_file(const char *a, const char *b) {
 }
 
 static Status look_at(const char *path, bool *is_folder, Error *error) {
-    struct stat details;
-    if (stat(path, &details) != 0)
+    if (access(path, F_OK) != 0)
         return fail(error, STATUS_BAD_INPUT, "cannot resume from %s: %s", path, strerror(errno));
-    *is_folder = S_ISDIR(details.st_mode);
+    *is_folder = path_is_folder(path);
     return STATUS_OK;
 }
 

@@ -4,9 +4,12 @@
 #include "app/run/progress.h"
 #include "app/sizes.h"
 
+// A slow ramp changes the flow so little from step to step that it would pass for steady.
 static bool has_converged(const Simulation *run, int64_t step) {
-    return run->setup->converge > 0 && step % RESIDUAL_INTERVAL == 0 &&
-           run->readings.residual < run->setup->converge;
+    const Case *setup = run->setup;
+    for (int side = 0; side < SIDE_COUNT; side++)
+        if (step <= setup->boundaries[side].ramp) return false;
+    return setup->converge > 0 && step % RESIDUAL_INTERVAL == 0 && run->readings.residual < setup->converge;
 }
 
 // Measures what is due, and decides whether the run is over.

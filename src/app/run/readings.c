@@ -74,12 +74,15 @@ Series readings_lift_series(const Readings *readings) {
 void readings_restore(Readings *readings, const Checkpoint *checkpoint) {
     readings->remembers = checkpoint->has_remembered;
     readings->residual = checkpoint->record.residual;
-
-    // The counts differ where --set has added an obstacle or a reference, and the histories then start anew.
     Series lifts = readings_lift_series(readings);
     const Series *stored = checkpoint_series(checkpoint, lifts.name);
     if (!stored || stored->count != lifts.count) return;
     memcpy(lifts.values, stored->values, (size_t)lifts.count * sizeof(double));
     for (LiftHistory *history = readings->lifts; history < readings->lifts + readings->lift_count; history++)
         history->count = fmin(fmax(history->count, 0), LIFT_SAMPLES);
+}
+
+void readings_forget_history(Readings *readings) {
+    readings->residual = NAN;
+    memset(readings->lifts, 0, (size_t)readings->lift_count * sizeof *readings->lifts);
 }

@@ -30,3 +30,6 @@ double readings_strouhal(const Readings *readings, const Case *setup, int obstac
 // The part that outlives a restart. The series points into the readings.
 Series readings_lift_series(const Readings *readings);
 void readings_restore(Readings *readings, const Checkpoint *checkpoint);
+
+// For a change of physics: the old flow may have converged already, or shed at another rate.
+void readings_forget_history(Readings *readings);

@@ -4,6 +4,7 @@
 
 #include "app/launch.h"
 #include "app/preview.h"
+#include "app/run/files.h"
 #include "app/run/loop.h"
 #include "app/run/report.h"
 #include "app/run/summary.h"
@@ -19,13 +20,16 @@ static Status load_checkpoint(Simulation *run, Error *error) {
 
     session_note(session, "resuming at step %s from %s", format_count((double)run->first_step).text,
                  checkpoint->path.text);
-    if (checkpoint->precision != run->state.precision)
+    bool converts = checkpoint->precision != run->state.precision;
+    if (converts)
         session_warn(session, "converting the checkpoint's precision from %s to %s",
                      precision_names[checkpoint->precision], precision_names[run->state.precision]);
-    if (job_changes_physics(run->job)) {
+    bool changes_physics = job_changes_physics(run->job);
+    if (changes_physics) {
         session_note(session, "the command line changes the physics from this step on");
-        run->readings.residual = NAN; // that of the old physics may be below `converge` already
+        readings_forget_history(&run->readings);
     }
+    run->alters_checkpoint = converts || changes_physics;
     return STATUS_OK;
 }
 
@@ -47,11 +51,18 @@ static Status prepare(Simulation *run, Error *error) {
 static void warn_unless_converged(const Simulation *run) {
     double wanted = run->setup->converge;
     if (run->outcome != OUTCOME_FINISHED || wanted <= 0) return;
-    Phrase residual = isnan(run->readings.residual)
-                          ? phrase_of("no residual has been measured yet")
-                          : phrase_of("the residual is %.3g", run->readings.residual);
+    double residual = run->readings.residual;
+    Phrase reason = phrase_of("the residual is %.3g", residual);
+    if (isnan(residual)) reason = phrase_of("no residual has been measured yet");
+    if (residual < wanted) reason = phrase_of("no residual has been measured since the ramps ended");
     session_warn(run->session, "the run did not converge to %g within %s: %s; raise --steps", wanted,
-                 format_amount((double)run->setup->steps, "step").text, residual.text);
+                 format_amount((double)run->setup->steps, "step").text, reason.text);
+}
+
+static void warn_if_too_fast(const Simulation *run) {
+    Advice advice;
+    case_advise_after_run(run->setup, run->readings.survey.max_speed, &advice);
+    preview_advice(run->session, &advice);
 }
 
 static Status fail_as_stopped(const Simulation *run, Error *error) {
@@ -61,7 +72,7 @@ static Status fail_as_stopped(const Simulation *run, Error *error) {
     if (!run->writing)
         return fail(error, STATUS_STOPPED, "%s, with no checkpoint because of --output none", stopped.text);
     return fail(error, STATUS_STOPPED, "%s; to go on: ninefold resume %s", stopped.text,
-                run->job->folder.path.text);
+                path_for_shell(run->job->folder.path.text).text);
 }
 
 // `status` is the loop's. A diverged run has a summary too, and keeps its own error whatever befalls that.
@@ -71,6 +82,7 @@ static Status conclude(Simulation *run, Status status, Error *error) {
     else
         TRY(status);
     warn_unless_converged(run);
+    warn_if_too_fast(run);
 
     Summary summary = summary_of(run);
     summary_fill_document(run, &summary);
@@ -78,9 +90,7 @@ static Status conclude(Simulation *run, Status status, Error *error) {
     report_closing(run, &summary);
 
     Error unwritten = {0};
-    if (run->writing &&
-        logs_write_summary(&run->job->folder, run->session->document, &unwritten) != STATUS_OK &&
-        status == STATUS_OK)
+    if (files_end(run, &unwritten) != STATUS_OK && status == STATUS_OK)
         return fail(error, unwritten.status, "%s", unwritten.message);
     return run->outcome == OUTCOME_STOPPED ? fail_as_stopped(run, error) : status;
 }

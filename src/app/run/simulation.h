@@ -18,6 +18,7 @@ typedef struct {
     Solver *solver;
     StateAccess state;
     int64_t first_step;
+    bool alters_checkpoint; // whether the physics or the precision differ from those it resumes from
     Readings readings;
     Stopwatch stopwatch;
     Pace pace;
