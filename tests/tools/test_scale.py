@@ -167,3 +167,13 @@ def test_srun_gets_the_nodes_and_cores_of_each_run():
 def test_a_study_that_cannot_run_writes_nothing(options, status, expected):
     assert expected in scale("strong", INPUTS / "bench_cavity.ini", *TINY, *options, status=status).stderr
     assert not Path("out").exists()
+
+
+def test_collect_counts_the_repeats_that_have_ended():
+    options = ("--ranks", "1", "--predict", "0", "--repeats", "3", "--launcher", MPIEXEC, "--output", "study")
+    scale("strong", INPUTS / "bench_periodic.ini", *TINY, *options)
+    for path in Path("study/runs").glob("ranks-1.3.*"):
+        path.unlink()
+    study = scale("collect", "study", "--json").json
+    assert "ranks-1 has results from 2 of its 3 repeats; another has not run" in study["notes"]
+    assert len(study["results"][0]["samples"]) == 2

@@ -30,7 +30,9 @@ class Collector:
         missing = [path for path, document in found if document is None]
         if missing:
             self.complete = False
-            self.note(f"{job.name} {_why_missing(missing[0])}")
+            ended = len(paths) - len(missing)
+            so_far = f" has results from {ended} of its {len(paths)} repeats; another" if ended else ""
+            self.note(f"{job.name}{so_far} {_why_missing(missing[0])}")
         return [document for _, document in found if document is not None]
 
     def runs(self, job: Job) -> list[Json]:
