@@ -177,3 +177,15 @@ def test_collect_counts_the_repeats_that_have_ended():
     study = scale("collect", "study", "--json").json
     assert "ranks-1 has results from 2 of its 3 repeats; another has not run" in study["notes"]
     assert len(study["results"][0]["samples"]) == 2
+
+
+def test_a_prediction_that_is_cut_short_says_so():
+    case = ("strong", INPUTS / "bench_periodic.ini", *TINY, "--size", "4x4", "--ranks", "1")
+    warning = "--predict 64 is cut to 4"
+    done = scale(*case, "--predict", "64", "--network", "2,25", "--launcher", MPIEXEC, "--json")
+    assert done.json["results"][-1]["ranks"] == 4
+    assert done.stderr.count(warning) == 1 and any(warning in note for note in done.json["notes"])
+
+    batch = (*case, "--batch", "--ranks-per-node", "1")
+    assert warning in scale(*batch, "--predict", "64").stderr
+    assert "warning" not in scale(*batch).stderr

@@ -18,12 +18,16 @@ from ninefold_tools.scale.table import format_study
 RESULTS_FILE = "scale.json"
 
 
+def warn(notes: list[str]) -> None:
+    for note in notes:
+        print(f"ninefold-scale: warning: {note}", file=sys.stderr)
+
+
 def report(folder: Path, arguments: argparse.Namespace) -> Status:
     document = collect(load_study(folder), folder, arguments.network)
     text = json.dumps(document, indent=2)
     print(text if arguments.json else format_study(document), flush=True)
-    for note in document["notes"]:
-        print(f"ninefold-scale: warning: {note}", file=sys.stderr)
+    warn(document["notes"])
     write_whole(folder / RESULTS_FILE, f"{text}\n".encode())
     print(f"To plot it: ninefold-report {shlex.quote(str(folder / RESULTS_FILE))}", file=sys.stderr)
     if not document["hashes_agree"]:
@@ -42,6 +46,7 @@ def start(arguments: argparse.Namespace) -> Status:
     how_to_collect = f"ninefold-scale collect {shlex.quote(str(folder))}"
     if arguments.batch:
         submit = write_batch(launcher, folder, arguments.sbatch)
+        warn(study.notes)
         print(f"To submit the jobs: {shlex.quote(str(submit))}\nThen: {how_to_collect}", file=sys.stderr)
         if arguments.json:
             print(json.dumps({"schema": SCHEMA, "output": str(folder), "submit": str(submit), "results": []}))

@@ -116,7 +116,7 @@ def collect(study: Study, folder: Path, network: Link | None) -> Json:
         "links": {name: asdict(link) if link else None for name, link in links.items()},
         "hashes_agree": _hashes_agree(every_run),
         "results": results,
-        "notes": collector.notes,
+        "notes": collector.notes + study.notes,
         "environment": every_run[-1]["environment"],
     }
 

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from ninefold_tools.program import Json, Status, ToolError
-from ninefold_tools.scale.options import PASSED_ON
+from ninefold_tools.scale.options import DEFAULT_PREDICT, PASSED_ON
 from ninefold_tools.scale.study import Study
 
 
@@ -23,7 +23,14 @@ def design_study(arguments: argparse.Namespace, ninefold: Path) -> Study:
         ranks_per_node = arguments.ranks_per_node or max(facts["threads"] // arguments.threads, 1)
     measured = arguments.ranks or [1, *_doublings(1, ranks_per_node)]
     grid = [facts["grid"]["nx"], facts["grid"]["ny"]]
-    most = min(arguments.predict, max(grid)) if arguments.command == "strong" else arguments.predict
+    wanted = DEFAULT_PREDICT if arguments.predict is None else arguments.predict
+    most = min(wanted, max(grid)) if arguments.command == "strong" else wanted
+    notes = []
+    if arguments.predict and most < wanted:
+        notes.append(
+            f"--predict {wanted} is cut to {most}: a strong study predicts no more ranks than the grid's "
+            "longer side has cells"
+        )
     if facts["steps"] == 0:
         raise ToolError("a run of 0 steps has no speed; raise --steps")
     return Study(
@@ -41,6 +48,7 @@ def design_study(arguments: argparse.Namespace, ninefold: Path) -> Study:
         threads=arguments.threads,
         ranks_per_node=ranks_per_node,
         repeats=arguments.repeats,
+        notes=notes,
     )
 
 

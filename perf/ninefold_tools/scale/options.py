@@ -8,6 +8,7 @@ from pathlib import Path
 from ninefold_tools.scale.model import Link
 
 MOST_RANKS = 1 << 20
+DEFAULT_PREDICT = 1024
 
 # Options of `ninefold run` that every run of the study gets.
 PASSED_ON = ("layout", "pattern", "depth", "tile", "precision", "isa", "overlap")
@@ -46,7 +47,7 @@ def _add_study_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("case", type=Path, help="a case file that is stable at any size")
     add("--ranks", type=_counts, metavar="N,N,...", help="counts to run; default: doubling, up to one node")
-    add("--predict", type=_count_or_zero, default=1024, metavar="N", help="predict up to N ranks (1024)")
+    add("--predict", type=_count_or_zero, metavar="N", help=f"predict up to N ranks ({DEFAULT_PREDICT})")
     add("--ranks-per-node", type=_count, metavar="N", help="default: as many as this machine holds")
     add("--threads", type=_count, default=1, metavar="N", help="threads of each rank (1)")
     add("--repeats", type=_count, default=3, metavar="N", help="runs behind each median (3)")

@@ -1,7 +1,7 @@
 """What a scaling study consists of: its rank counts, their grids, and the runs that measure them."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from ninefold_tools.program import ToolError
@@ -69,6 +69,7 @@ class Study:
     threads: int
     ranks_per_node: int
     repeats: int
+    notes: list[str] = field(default_factory=list)  # where it departs from what was asked
 
     def point(self, ranks: int) -> Point:
         nx, ny = self.grid
