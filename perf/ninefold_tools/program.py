@@ -1,5 +1,7 @@
 """What the scripts share: exit statuses, error reporting, and where `ninefold` is."""
 
+import argparse
+import json
 import os
 import shutil
 import sys
@@ -32,6 +34,14 @@ class ToolError(Exception):
         self.status = status
 
 
+class Parser(argparse.ArgumentParser):
+    """Bad usage is a failure like any other, so `--json` reports it too."""
+
+    def error(self, message: str) -> NoReturn:
+        self.print_usage(sys.stderr)
+        raise ToolError(message)
+
+
 def find_ninefold() -> Path:
     """The solver beside the launcher that started this script, or else the one on the PATH."""
     found = shutil.which("ninefold", path=os.environ.get("NINEFOLD_BIN")) or shutil.which("ninefold")
@@ -53,13 +63,28 @@ def write_whole(path: Path, data: bytes) -> None:
         raise ToolError(f"cannot write {path}: {error.strerror}", Status.SYSTEM) from error
 
 
-def run_main(name: str, main: Callable[[], Status]) -> NoReturn:
-    """Runs a script's `main`, and turns its failures into a message and an exit status."""
+def run_main(name: str, main: Callable[[Json], None]) -> NoReturn:
+    """Runs a script's `main`, which fills the document that `--json` prints, also after a failure."""
+    document: Json = {"schema": SCHEMA}
+    status = Status.OK
     try:
-        status = main()
+        main(document)
     except (ToolError, OSError) as error:
         print(f"{name}: error: {error}", file=sys.stderr)
+        document["error"] = str(error)
         status = error.status if isinstance(error, ToolError) else Status.SYSTEM
     except KeyboardInterrupt:
+        document["error"] = "interrupted"
         status = Status.INTERRUPTED
+    try:
+        if _wants_json():
+            print(json.dumps(document, indent=2), flush=True)
+    except OSError as error:
+        print(f"{name}: error: cannot write to standard output: {error.strerror}", file=sys.stderr)
+        status = status or Status.SYSTEM
     sys.exit(status)
+
+
+def _wants_json() -> bool:
+    """Read from the words themselves, which may not have parsed. argparse also takes abbreviations."""
+    return any(word.startswith("--j") and "--json".startswith(word) for word in sys.argv[1:])

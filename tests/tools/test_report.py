@@ -182,6 +182,14 @@ def test_bad_input_gets_one_sentence_and_writes_nothing(content, complaint):
     assert not Path("out").exists()
 
 
+@pytest.mark.parametrize(
+    ("arguments", "complaint"), [(("absent",), "does not exist"), ((), "at least one PATH")]
+)
+def test_json_holds_the_failure(arguments, complaint):
+    assert complaint in json.loads(report(*arguments, "--json", status=2).stdout)["error"]
+    assert not list(Path().iterdir())
+
+
 def test_unwritable_output_is_a_system_error(outputs):
     Path("taken").touch()
     assert "cannot write" in report(outputs / "layouts", "--output", "taken/report", status=4).stderr

@@ -102,6 +102,8 @@ def test_a_strong_study_measures_and_then_predicts():
         "a launcher's banner\n" + json.dumps(json.loads(result.read_text()) | {"state_hash": "0"})
     )
     assert "different state hashes" in scale("collect", folder, status=1).stderr
+    failure = scale("collect", folder, "--json", status=1).json
+    assert "different state hashes" in failure["error"] and len(failure["results"]) == 3
 
 
 def test_a_failed_write_keeps_the_earlier_results():
@@ -165,8 +167,19 @@ def test_srun_gets_the_nodes_and_cores_of_each_run():
     ],
 )
 def test_a_study_that_cannot_run_writes_nothing(options, status, expected):
-    assert expected in scale("strong", INPUTS / "bench_cavity.ini", *TINY, *options, status=status).stderr
-    assert not Path("out").exists()
+    failure = scale("strong", INPUTS / "bench_cavity.ini", *TINY, *options, "--json", status=status)
+    assert expected in failure.stderr
+    assert failure.json["schema"] == 1 and expected in failure.json["error"]
+    assert not list(Path().iterdir())
+
+
+def test_a_failed_run_leaves_the_results_of_the_others():
+    Path("one-rank-only").write_text(f'#!/bin/sh\n[ "$2" = 1 ] && exec "{MPIEXEC}" "$@"\n')
+    Path("one-rank-only").chmod(0o755)
+    options = ("--ranks", "1,2", "--predict", "0", "--launcher", "./one-rank-only", "--json")
+    study = scale("strong", INPUTS / "bench_periodic.ini", *TINY, *options, status=4).json
+    assert "some runs failed" in study["error"]
+    assert [result["ranks"] for result in study["results"]] == [1]
 
 
 def test_collect_counts_the_repeats_that_have_ended():

@@ -1,12 +1,11 @@
 """The command line of `ninefold-report`."""
 
 import argparse
-import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ninefold_tools.program import SCHEMA, Status, run_main, write_whole
+from ninefold_tools.program import Json, Parser, run_main, write_whole
 from ninefold_tools.report.case_study import measure_case_study
 from ninefold_tools.report.content import Picture, Section
 from ninefold_tools.report.page import page_html
@@ -17,7 +16,7 @@ LONGEST_FILE_STEM = 80
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="ninefold-report",
         description="Draws one HTML page, and each figure as SVG and PNG, from Ninefold's outputs.",
     )
@@ -53,7 +52,7 @@ def write_figures(sections: Sequence[Section], folder: Path) -> list[Path]:
     return paths
 
 
-def main() -> Status:
+def main(document: Json) -> None:
     arguments = parse_arguments()
     output: Path = arguments.output
     page = output if output.suffix == ".html" else output / "index.html"
@@ -64,11 +63,9 @@ def main() -> Status:
     files = write_figures(sections, figures)
     write_whole(page, page_html(arguments.title, sections).encode(errors="replace"))
 
-    if arguments.json:
-        print(json.dumps({"schema": SCHEMA, "page": str(page), "results": [{"file": str(f)} for f in files]}))
-    else:
+    document |= {"page": str(page), "results": [{"file": str(file)} for file in files]}
+    if not arguments.json:
         print(f"Wrote {page}" + (f", and its figures in {figures}" if files else ""))
-    return Status.OK
 
 
 if __name__ == "__main__":

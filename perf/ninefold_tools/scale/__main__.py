@@ -7,7 +7,7 @@ import signal
 import sys
 from pathlib import Path
 
-from ninefold_tools.program import SCHEMA, Status, ToolError, find_ninefold, run_main, write_whole
+from ninefold_tools.program import Json, Status, ToolError, find_ninefold, run_main, write_whole
 from ninefold_tools.scale.collect import collect
 from ninefold_tools.scale.design import design_study, make_folder
 from ninefold_tools.scale.launch import Launcher, default_launcher, require_launcher, run_all, write_batch
@@ -23,19 +23,20 @@ def warn(notes: list[str]) -> None:
         print(f"ninefold-scale: warning: {note}", file=sys.stderr)
 
 
-def report(folder: Path, arguments: argparse.Namespace) -> Status:
-    document = collect(load_study(folder), folder, arguments.network)
-    text = json.dumps(document, indent=2)
-    print(text if arguments.json else format_study(document), flush=True)
+def report(folder: Path, arguments: argparse.Namespace, document: Json) -> None:
+    document |= collect(load_study(folder), folder, arguments.network)
+    if not arguments.json:
+        print(format_study(document), flush=True)
     warn(document["notes"])
-    write_whole(folder / RESULTS_FILE, f"{text}\n".encode())
+    write_whole(folder / RESULTS_FILE, f"{json.dumps(document, indent=2)}\n".encode())
     print(f"To plot it: ninefold-report {shlex.quote(str(folder / RESULTS_FILE))}", file=sys.stderr)
     if not document["hashes_agree"]:
         raise ToolError("runs on the same grid ended with different state hashes", Status.CHECK_FAILED)
-    return Status.OK if document["complete"] or arguments.command == "collect" else Status.SYSTEM
+    if not document["complete"] and arguments.command != "collect":
+        raise ToolError("some runs failed, so the results are incomplete", Status.SYSTEM)
 
 
-def start(arguments: argparse.Namespace) -> Status:
+def start(arguments: argparse.Namespace, document: Json) -> None:
     ninefold = find_ninefold()
     study = design_study(arguments, ninefold)
     launcher = Launcher(arguments.launcher or [default_launcher(arguments.batch)], ninefold, study)
@@ -48,21 +49,23 @@ def start(arguments: argparse.Namespace) -> Status:
         submit = write_batch(launcher, folder, arguments.sbatch)
         warn(study.notes)
         print(f"To submit the jobs: {shlex.quote(str(submit))}\nThen: {how_to_collect}", file=sys.stderr)
-        if arguments.json:
-            print(json.dumps({"schema": SCHEMA, "output": str(folder), "submit": str(submit), "results": []}))
-        return Status.OK
+        document |= {"output": str(folder), "submit": str(submit), "results": []}
+        return
     try:
         run_all(launcher, folder)
     except KeyboardInterrupt:
         print(f"\nInterrupted. To see what was measured: {how_to_collect}", file=sys.stderr)
         raise
-    return report(folder, arguments)
+    report(folder, arguments, document)
 
 
-def main() -> Status:
+def main(document: Json) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     arguments = parse_arguments()
-    return report(arguments.folder, arguments) if arguments.command == "collect" else start(arguments)
+    if arguments.command == "collect":
+        report(arguments.folder, arguments, document)
+    else:
+        start(arguments, document)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import math
 import shlex
 from pathlib import Path
 
+from ninefold_tools.program import Parser
 from ninefold_tools.scale.model import Link
 
 MOST_RANKS = 1 << 20
@@ -15,7 +16,7 @@ PASSED_ON = ("layout", "pattern", "depth", "tile", "precision", "isa", "overlap"
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="ninefold-scale",
         description="Measures how a case scales over MPI ranks, and predicts larger counts.",
         epilog="example: ninefold-scale strong inputs/bench_cavity.ini --ranks 1,2,4",
