@@ -42,6 +42,15 @@ class Parser(argparse.ArgumentParser):
         raise ToolError(message)
 
 
+def output_path(text: str) -> Path:
+    """To `ninefold`, `--output none` means no files, which neither script can do without."""
+    if text == "none":
+        raise argparse.ArgumentTypeError(
+            "this command must write files; for a folder called none, give ./none"
+        )
+    return Path(text)
+
+
 def find_ninefold() -> Path:
     """The solver beside the launcher that started this script, or else the one on the PATH."""
     found = shutil.which("ninefold", path=os.environ.get("NINEFOLD_BIN")) or shutil.which("ninefold")

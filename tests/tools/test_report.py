@@ -183,7 +183,8 @@ def test_bad_input_gets_one_sentence_and_writes_nothing(content, complaint):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "complaint"), [(("absent",), "does not exist"), ((), "at least one PATH")]
+    ("arguments", "complaint"),
+    [(("absent",), "does not exist"), ((), "at least one PATH"), ((".", "-o", "none"), "must write files")],
 )
 def test_json_holds_the_failure(arguments, complaint):
     assert complaint in json.loads(report(*arguments, "--json", status=2).stdout)["error"]

@@ -162,6 +162,7 @@ def test_srun_gets_the_nodes_and_cores_of_each_run():
         (("--ranks", "1,0"), 2, "at least 1"),
         (("--ranks", "53"), 2, "do not fit"),
         (("--set", "fluid.omega=3"), 2, "omega must be"),
+        (("--output", "none"), 2, "must write files"),
         (("--batch",), 2, "--ranks-per-node"),
         (("--launcher", "no-such-launcher"), 4, "cannot find no-such-launcher"),
     ],

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ninefold_tools.program import Json, Parser, run_main, write_whole
+from ninefold_tools.program import Json, Parser, output_path, run_main, write_whole
 from ninefold_tools.report.case_study import measure_case_study
 from ninefold_tools.report.content import Picture, Section
 from ninefold_tools.report.page import page_html
@@ -23,7 +23,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("paths", metavar="PATH", type=Path, nargs="*", help="an output folder, a fields file, or saved JSON")
     where = "where index.html and figures/ go (default: %(default)s); NAME.html names the page itself"
-    add("-o", "--output", metavar="DIR", type=Path, default=Path("out/report"), help=where)
+    add("-o", "--output", metavar="DIR", type=output_path, default=Path("out/report"), help=where)
     add("--title", default="Ninefold report", help="the page's heading")
     add("--case-study", action="store_true", help="first measure the case study here, into DIR/results")
     add("--quick", action="store_true", help="with --case-study: small grids, to try it out")

@@ -5,7 +5,7 @@ import math
 import shlex
 from pathlib import Path
 
-from ninefold_tools.program import Parser
+from ninefold_tools.program import Parser, output_path
 from ninefold_tools.scale.model import Link
 
 MOST_RANKS = 1 << 20
@@ -61,7 +61,7 @@ def _add_study_options(command: argparse.ArgumentParser) -> None:
     add("--launcher", type=_words, metavar="COMMAND", help="mpirun or srun, with options of your own")
     add("--batch", action="store_true", help="write Slurm scripts instead of running")
     add("--sbatch", type=_line, action="append", default=[], help="for each script, as in --sbatch=--time=10")
-    add("--output", type=Path, metavar="DIR", help="default: a new folder under out/")
+    add("--output", type=output_path, metavar="DIR", help="default: a new folder under out/")
 
 
 def _count_or_zero(text: str) -> int:
