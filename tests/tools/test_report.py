@@ -227,3 +227,18 @@ def test_case_study_measures_every_rung_and_draws_it():
     assert figures_in("out/report") >= {f"{name}-openmp-fp64" for name in ("ladder", "roofline", "sizes")}
     lines = Page("out/report/index.html").text.splitlines()
     assert {"AoS, two passes", "SoA, two passes", "Fused", "In place", "Temporal blocking"} <= set(lines)
+
+
+def test_a_new_report_removes_only_the_figures_of_the_one_it_replaces(outputs):
+    for name in ("old", "new", "shared"):
+        shutil.copy(outputs / "layouts" / "summary.json", f"{name}.json")
+    report("old.json", "shared.json", "--output", "index.html")
+    report("shared.json", "--output", "other.html")
+    Path("figures/mine.png").write_text("the user's own")
+    Path("figures/comparison-old.svg").write_text("edited by the user")
+    report("new.json", "--output", "index.html")
+    assert {path.name for path in Path("figures").iterdir()} == {
+        "mine.png",
+        "comparison-old.svg",
+        *(f"comparison-{name}.{file_type}" for name in ("new", "shared") for file_type in ("svg", "png")),
+    }

@@ -1,18 +1,14 @@
 """The command line of `ninefold-report`."""
 
 import argparse
-import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from ninefold_tools.program import Json, Parser, output_path, run_main, write_whole
 from ninefold_tools.report.case_study import measure_case_study
-from ninefold_tools.report.content import Picture, Section
+from ninefold_tools.report.figure_files import remove_stale_figures, write_figures
 from ninefold_tools.report.page import page_html
 from ninefold_tools.report.sections import build_sections
 from ninefold_tools.report.sources import find_sources
-
-LONGEST_FILE_STEM = 80
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -36,22 +32,6 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def write_figures(sections: Sequence[Section], folder: Path) -> list[Path]:
-    paths = []
-    taken: set[str] = set()
-    for picture in (block for section in sections for block in section.blocks if isinstance(block, Picture)):
-        stem = base = re.sub(r"[^a-z0-9_]+", "-", picture.name.lower()).strip("-")[-LONGEST_FILE_STEM:]
-        repeat = 1
-        while stem in taken:
-            repeat += 1
-            stem = f"{base}-{repeat}"
-        taken.add(stem)
-        for file_type, data in picture.files.items():
-            paths.append(folder / f"{stem}.{file_type}")
-            write_whole(paths[-1], data)
-    return paths
-
-
 def main(document: Json) -> None:
     arguments = parse_arguments()
     output: Path = arguments.output
@@ -62,6 +42,7 @@ def main(document: Json) -> None:
     sections = build_sections(find_sources([*measured, *arguments.paths]))
     files = write_figures(sections, figures)
     write_whole(page, page_html(arguments.title, sections).encode(errors="replace"))
+    remove_stale_figures(page, figures, files)
 
     document |= {"page": str(page), "results": [{"file": str(file)} for file in files]}
     if not arguments.json:
