@@ -1,10 +1,18 @@
 """What `ninefold compare` found: bars with intervals, and a table."""
 
-from ninefold_tools.report import style
-from ninefold_tools.report.content import Block, Picture, as_text, records_table
-from ninefold_tools.report.sources import Source
-from ninefold_tools.report.timing import timings_of
+from collections.abc import Iterator, Sequence
 
+from matplotlib.axes import Axes
+
+from ninefold_tools.report import style
+from ninefold_tools.report.baseline import baseline_outcome
+from ninefold_tools.report.content import Alert, Block, Picture, as_text, records_table
+from ninefold_tools.report.sources import Source
+from ninefold_tools.report.timing import Timing, timings_of
+
+LABEL_LETTERS = 30  # on one line
+MOST_BARS = 48  # in one figure
+BAR_REACH = 0.62  # the share of the width that the verdicts leave
 VERDICT_COLOURS = {
     "baseline": style.GREY,
     "faster": style.BLUE,
@@ -17,37 +25,48 @@ COLUMNS = {
     "mlups.high": "High",
     "speedup.median": "Speed-up",
     "roof_share": "Share of own roof",
-    "verdict": "Verdict",
+    "verdict": "Against the first",
     "state_hash": "State hash",
 }
 
 
 def comparison_blocks(source: Source) -> list[Block]:
     document = source.document
-    varied = {f"settings.{key}": key for key in document["results"][0]["settings"]}
+    results, skipped = document["results"], document.get("skipped", [])
+    varied = {f"settings.{key}": key for key in (results or skipped)[0]["settings"]}
     blocks: list[Block] = []
+    if document.get("hashes_agree") is False:
+        blocks.append(Alert("settings that must give the same state hash do not."))
+    if document.get("status") == "stopped":
+        so_far = "These are its timings so far." if results else "It has timed no setting."
+        blocks.append(f"This comparison was interrupted, or is still going. {so_far}")
+    blocks += [f"Warning: {text}" for text in document.get("warnings", [])]
+    blocks += baseline_outcome(document)
     if fixed := document.get("fixed"):
         blocks.append(
             "Held fixed: " + ", ".join(f"{key} {value}" for key, value in fixed.items() if value) + "."
         )
-    if document.get("hashes_agree") is False:
-        blocks.append("FAILED: settings that must give the same state hash do not.")
-    if document.get("status") == "stopped":
-        blocks.append("The comparison was interrupted. These are the repeats that it had finished.")
-    if timings_of(source):
-        blocks.append(_bars(source))
-    blocks.append(records_table("Results", document["results"], varied | COLUMNS))
-    blocks.append(records_table("Could not run", document.get("skipped", []), varied | {"reason": "Reason"}))
+    blocks += _figures(source)
+    blocks.append(records_table("Results", results, varied | COLUMNS))
+    blocks.append(records_table("Not timed", skipped, varied | {"reason": "Reason"}))
     return blocks
 
 
-def _bars(source: Source) -> Picture:
+def _figures(source: Source) -> Iterator[Picture]:
     timings = timings_of(source)
     verdicts = [str(result["verdict"]) for result in source.document["results"] if result["mlups"]["median"]]
-    names = [style.literal(", ".join(timing.settings.values()), limit=30) for timing in timings]
-    title = f"{timings[0].case or source.name} by {', '.join(timings[0].settings)}"
-    axes = style.new_bar_axes(title, "Speed (MLUPS)", names)
+    caption = "Median speed of each setting, with its confidence interval, and the verdict against the first."
+    for start in range(0, len(timings), MOST_BARS):
+        part = slice(start, start + MOST_BARS)
+        title = f"{timings[0].case or source.name} by {', '.join(timings[0].settings)}"
+        axes = _bars(title, timings[part], verdicts[part])
+        axes.set_xlim(0, max(timing.high for timing in timings) / BAR_REACH)  # one scale for all parts
+        yield style.render(axes, f"comparison-{source.name}", caption)
 
+
+def _bars(title: str, timings: Sequence[Timing], verdicts: Sequence[str]) -> Axes:
+    names = [style.wrapped(", ".join(timing.settings.values()), LABEL_LETTERS) for timing in timings]
+    axes = style.new_bar_axes(title, "Speed (MLUPS)", names)
     axes.barh(
         range(len(timings)),
         [timing.mlups for timing in timings],
@@ -63,6 +82,5 @@ def _bars(source: Source) -> Picture:
         style.literal(f"{as_text(timing.mlups)}, {verdict}")
         for timing, verdict in zip(timings, verdicts, strict=True)
     ]
-    style.label_bars(axes, [timing.high for timing in timings], labels, reach=0.62)
-    caption = "Median speed of each setting, with its confidence interval, and the verdict against the first."
-    return style.render(axes, f"comparison-{source.name}", caption)
+    style.label_bars(axes, [timing.high for timing in timings], labels, BAR_REACH)
+    return axes

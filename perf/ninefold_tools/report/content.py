@@ -26,7 +26,14 @@ class Table:
     folded: bool = False
 
 
-Block = Picture | Table | str
+@dataclass(frozen=True)
+class Alert:
+    """A failure, which must stand out from the text around it."""
+
+    text: str
+
+
+Block = Picture | Table | Alert | str
 
 
 @dataclass

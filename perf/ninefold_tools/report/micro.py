@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from ninefold_tools.program import Json
 from ninefold_tools.report import style
-from ninefold_tools.report.content import Block, Picture, as_text, records_table
+from ninefold_tools.report.content import Alert, Block, Picture, as_text, records_table
 from ninefold_tools.report.sources import Source
 from ninefold_tools.report.timing import group_by
 
@@ -37,7 +37,7 @@ def micro_blocks(source: Source) -> list[Block]:
 
     blocks: list[Block] = []
     if failed := [result for result in document["results"] if not result["verified"]]:
-        blocks.append(f"FAILED: {len(failed)} kernels gave a wrong result.")
+        blocks.append(Alert(f"{len(failed)} kernels gave a wrong result."))
     return [
         *blocks,
         *(picture for key, results in groups.items() for picture in _pictures(results, lessons.get(key, ""))),

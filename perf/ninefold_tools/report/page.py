@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
-from ninefold_tools.report.content import Block, Picture, Section, Table, as_text
+from ninefold_tools.report.content import Alert, Block, Picture, Section, Table, as_text
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "gif": "image/gif"}
 
@@ -47,6 +47,8 @@ def _block(block: Block) -> str:
         return _picture(block)
     if isinstance(block, Table):
         return _table(block)
+    if isinstance(block, Alert):
+        return f'<p class="alert">FAILED: {escape(block.text)}</p>'
     return f"<p>{escape(block)}</p>"
 
 

@@ -133,6 +133,8 @@ def _json_file(path: Path) -> Source | None:
 
 
 def _kind_of(document: Json) -> Kind | None:
+    if document.get("command") == "compare":  # an interrupted one may have no result to tell it by
+        return Kind.COMPARISON
     if "steps_run" in document:
         return Kind.RUN
     if "memory_bytes" in document:

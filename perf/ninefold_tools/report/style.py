@@ -1,6 +1,7 @@
 """The look that all figures share."""
 
 import io
+import textwrap
 import warnings
 from collections.abc import Sequence
 
@@ -21,6 +22,7 @@ PATTERN_COLOURS = {"split": ORANGE, "pull": BLUE, "push": SKY, "aa": GREEN, "blo
 MARKERS = "os^DvPX*"
 
 WIDTH_INCHES = 6.4
+TITLE_LETTERS = 56
 PNG_DOTS_PER_INCH = 160
 
 matplotlib.rcdefaults()
@@ -46,7 +48,7 @@ matplotlib.rcParams.update(
 warnings.filterwarnings("ignore", message="Glyph .* missing from")
 
 
-def literal(text: str, limit: int = 56) -> str:
+def literal(text: str, limit: int = TITLE_LETTERS) -> str:
     """Text from a user's file, shortened to fit, in a form that matplotlib will not read as a formula."""
     shown = "".join(letter if letter.isprintable() else " " for letter in text)
     if len(shown) > limit:
@@ -54,6 +56,11 @@ def literal(text: str, limit: int = 56) -> str:
     if shown.startswith("_"):  # which would keep it out of a legend
         shown = " " + shown
     return shown.replace("$", r"\$")
+
+
+def wrapped(text: str, width: int) -> str:
+    """As `literal`, but on several lines instead of shortened."""
+    return "\n".join(literal(line, width) for line in textwrap.wrap(text, width, break_on_hyphens=False))
 
 
 def series(index: int) -> dict[str, str]:
@@ -70,9 +77,10 @@ def new_axes(title: str, x_label: str, y_label: str, height: float = 3.8) -> Axe
 def new_bar_axes(title: str, x_label: str, labels: Sequence[str]) -> Axes:
     """Axes for horizontal bars at 0, 1, 2 and so on from the top, which leaves room for long labels."""
     lines = max(label.count("\n") for label in labels) + 1
-    height = 1.1 + (0.16 + 0.17 * lines) * len(labels)
+    title = wrapped(title, TITLE_LETTERS)
+    height = 1.1 + 0.18 * title.count("\n") + (0.16 + 0.17 * lines) * len(labels)
     axes = new_axes("", x_label, "", height)
-    axes.figure.suptitle(literal(title), x=0.01, y=1 - 0.06 / height, ha="left", size=11, weight="bold")
+    axes.figure.suptitle(title, x=0.01, y=1 - 0.06 / height, ha="left", size=11, weight="bold")
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
