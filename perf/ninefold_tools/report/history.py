@@ -1,9 +1,7 @@
 """A run over time: speed and phases from perf.jsonl; forces, probes and the residual from monitor.csv."""
 
-import csv
 import json
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,12 +13,14 @@ from matplotlib.axes import Axes
 from ninefold_tools.program import Json
 from ninefold_tools.report import style
 from ninefold_tools.report.content import Picture
+from ninefold_tools.report.monitor import Column, read_monitor
+from ninefold_tools.report.sources import whole_lines
+from ninefold_tools.report.timing import group_by
 
 PHASE_COLOURS = {"kernel": style.BLUE, "halo": style.ORANGE, "monitor": style.SKY, "io": style.INK}
 MOST_INTERVALS = 80  # beyond that, neighbours are merged
 MOST_LINES = len(style.COLOURS)
 START_UP_SHARE = 0.2  # of a force history, which is left out of the vertical scale
-COLUMN = re.compile(r"(?P<name>.*?)(?: \[(?P<units>[^\[]*)\])?", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -46,18 +46,6 @@ OTHER_PLOTS = (
     Plot("max-speed", "Largest speed", "Speed", ("max_speed",)),
     RESIDUAL,
 )
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    units: str | None
-    values: list[float]
-
-
-def whole_lines(path: Path) -> list[str]:
-    """A run that is still going, or was killed, may have left half a line at the end."""
-    return path.read_text(encoding="utf-8", errors="replace").split("\n")[:-1]
 
 
 def perf_pictures(path: Path, name: str) -> list[Picture]:
@@ -105,24 +93,22 @@ def _phases(bins: Sequence[Sequence[Json]], edges: Sequence[int]) -> Axes:
     return axes
 
 
-def monitor_pictures(path: Path, name: str) -> list[Picture]:
-    columns = _read_columns(path)
-    if len(columns) < 2 or len(columns[0].values) < 2:
+def monitor_pictures(folder: Path, name: str) -> list[Picture]:
+    steps, columns = read_monitor(folder)
+    if len(steps) < 2:
         return []
-    pictures = []
-    for plot in (COEFFICIENTS if _columns_of(COEFFICIENTS, columns) else FORCES, *OTHER_PLOTS):
-        if chosen := _columns_of(plot, columns):
-            pictures.append(_draw(plot, columns[0].values, chosen, name))
-    return pictures
+    # A resume may have added the coefficients, or changed the units.
+    has_only_forces = _known_rows(FORCES, columns) - _known_rows(COEFFICIENTS, columns)
+    return [
+        _draw(plot, steps, alike, name)
+        for plot in (COEFFICIENTS, *([FORCES] if has_only_forces else []), *OTHER_PLOTS)
+        for alike in group_by(_columns_of(plot, columns), lambda column: column.units).values()
+    ]
 
 
-def _read_columns(path: Path) -> list[Column]:
-    columns = []
-    for heading, *cells in zip(*csv.reader(whole_lines(path)), strict=True):
-        parts = COLUMN.fullmatch(heading)
-        assert parts, "the pattern matches any text"
-        columns.append(Column(parts["name"], parts["units"], [float(cell or "nan") for cell in cells]))
-    return columns
+def _known_rows(plot: Plot, columns: Sequence[Column]) -> set[int]:
+    chosen = _columns_of(plot, columns)
+    return {row for column in chosen for row, value in enumerate(column.values) if math.isfinite(value)}
 
 
 def _columns_of(plot: Plot, columns: Sequence[Column]) -> list[Column]:
@@ -147,18 +133,34 @@ def _draw(plot: Plot, steps: Sequence[float], columns: Sequence[Column], name: s
     axes = _step_axes(plot.title, style.literal(f"{plot.quantity} ({shown[0].units or plot.lattice_units})"))
     for index, column in enumerate(shown):
         look = {"color": style.COLOURS[index], "linestyle": "--" if index % 2 else "-"}
-        axes.plot(steps, column.values, label=style.literal(column.name), **look)
+        dots = {"marker": "o", "markevery": lone, "clip_on": False} if (lone := _lone_rows(column)) else {}
+        axes.plot(steps, column.values, label=style.literal(column.name), **look, **dots)
+    axes.set_xlim(steps[0], steps[-1])
 
     caption = f"{plot.title}, from monitor.csv."
     if len(columns) > len(shown):
         caption += f" These are the first {len(shown)} of {len(columns)} columns."
     if plot is RESIDUAL:
-        axes.set_yscale("log")
+        _scale_to_whole_decades(axes, shown)
     if plot.is_force and _scale_to_late_values(axes, shown):
         caption += " The start-up may lie beyond the scale."
     if len(plot.endings) > 1:
         style.legend_below(axes, columns=4)
     return style.render(axes, f"{name}-{plot.name}", caption)
+
+
+def _lone_rows(column: Column) -> list[int]:
+    """Those with a value but no neighbour, which a line does not show."""
+    known = [False, *map(math.isfinite, column.values), False]
+    return [row for row in range(len(column.values)) if known[row : row + 3] == [False, True, False]]
+
+
+def _scale_to_whole_decades(axes: Axes, columns: Sequence[Column]) -> None:
+    """Even a single value then lies between two labelled ticks."""
+    powers = [math.log10(value) for column in columns for value in column.values if 0 < value < math.inf]
+    axes.set_ylim(10.0 ** math.floor(min(powers) - 0.1), 10.0 ** math.ceil(max(powers) + 0.1))
+    axes.set_yscale("log")
+    axes.tick_params(axis="y", which="minor", labelleft=False)
 
 
 def _scale_to_late_values(axes: Axes, columns: Sequence[Column]) -> bool:

@@ -67,8 +67,9 @@ def _folder_pictures(folder: Path, name: str, has_fields: bool) -> list[Block]:
                 blocks.append(animation(frames, f"{name}-{quantity}"))
             if not has_fields and last.exists():
                 blocks.append(saved_picture(last, name))
-    for path, draw in ((folder / "monitor.csv", monitor_pictures), (folder / "perf.jsonl", perf_pictures)):
-        if path.exists():
-            with optional(path):
-                blocks += draw(path, name)
+    with optional(folder / "monitor.csv"):
+        blocks += monitor_pictures(folder, name)
+    if (perf := folder / "perf.jsonl").exists():
+        with optional(perf):
+            blocks += perf_pictures(perf, name)
     return blocks

@@ -67,6 +67,11 @@ def optional(path: Path) -> Iterator[None]:
         warn(f"{error}; leaving it out")
 
 
+def whole_lines(path: Path) -> list[str]:
+    """A run that is still going, or was killed, may have left half a line at the end."""
+    return path.read_text(encoding="utf-8", errors="replace").split("\n")[:-1]
+
+
 def find_sources(paths: Sequence[Path]) -> list[Source]:
     sources: dict[Path, Source] = {}
     for path in paths:
