@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ninefold_tools.program import Json
 
 MISSING = "\N{EN DASH}"
+BINARY_UNITS = ("B", "KiB", "MiB", "GiB")
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,11 @@ def as_text(value: object) -> str:
             return MISSING
         return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value:.4g}"
     return str(value)
+
+
+def in_binary_units(size: float) -> str:
+    power = min(max(int(math.log2(size)) // 10, 0), len(BINARY_UNITS) - 1)
+    return f"{size / 1024**power:.4g} {BINARY_UNITS[power]}"
 
 
 def flatten(value: object, path: str = "") -> Iterator[tuple[str, object]]:

@@ -7,12 +7,11 @@ from matplotlib.axes import Axes
 
 from ninefold_tools.program import Json
 from ninefold_tools.report import style
-from ninefold_tools.report.content import Alert, Block, Picture, as_text, records_table
+from ninefold_tools.report.content import Alert, Block, Picture, as_text, in_binary_units, records_table
 from ninefold_tools.report.sources import Source
 from ninefold_tools.report.timing import group_by
 
 FEWEST_CURVE_POINTS = 4
-BINARY_UNITS = ("B", "KiB", "MiB", "GiB")
 WHERE = {"experiment": "Experiment", "backend": "Back end"}
 CLAIM_COLUMNS = WHERE | {"claim": "Claim", "holds": "Holds here", "evidence": "Evidence"}
 RESULT_COLUMNS = WHERE | {
@@ -72,13 +71,8 @@ def _curve(title: str, points: Sequence[Json]) -> Axes:
     axes.plot([point["parameter"] for point in points], [point[key] for point in points], **style.series(0))
     style.use_log_scales(axes, x_base=2)
     if "bytes" in x_label:
-        axes.xaxis.set_major_formatter(lambda size, _: _in_binary_units(size))
+        axes.xaxis.set_major_formatter(lambda size, _: in_binary_units(size))
     return axes
-
-
-def _in_binary_units(size: float) -> str:
-    power = min(max(int(math.log2(size)) // 10, 0), len(BINARY_UNITS) - 1)
-    return f"{size / 1024**power:g} {BINARY_UNITS[power]}"
 
 
 def _rate(result: Json) -> str:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 
 from ninefold_tools.report import style
-from ninefold_tools.report.content import Block, Picture
+from ninefold_tools.report.content import Block, Picture, in_binary_units
 from ninefold_tools.report.timing import Timing, group_by
 
 GRID_BYTES_PER_CELL = {"fp64": 72, "fp32": 36}
-MEBIBYTE = 2**20
+LABEL_ROOM = 0.2  # beside a cache's line, as a share of the span of all sizes
 CAPTION = (
     "A dotted line marks where one grid of populations fills a cache, summed over the cores in use. "
     "Every pattern but aa keeps two grids."
@@ -71,11 +71,13 @@ def _mark_caches(axes: Axes, timing: Timing) -> None:
         for level, size in timing.caches.items()
     }
     visible = sorted((side, level) for level, side in sides.items() if left / 2 < side < right * 2)
+    marked = [left, right, *(side for side, _ in visible)]
+    room = (max(marked) / min(marked)) ** LABEL_ROOM
     for index, (side, level) in enumerate(visible):
         on_right = index == len(visible) - 1
         axes.axvline(side, color=style.GREY, linestyle=":")
         axes.annotate(
-            f"{level}\n{timing.caches[level] / MEBIBYTE:.3g} MiB",
+            f"{level}\n{in_binary_units(timing.caches[level])}",
             (side, 1),
             xycoords=axes.get_xaxis_transform(),
             xytext=(4 if on_right else -4, -2),
@@ -84,3 +86,5 @@ def _mark_caches(axes: Axes, timing: Timing) -> None:
             va="top",
             size=9,
         )
+        left, right = min(left, side / room), max(right, side * room)
+    axes.set_xlim(left, right)
