@@ -133,8 +133,10 @@ def _draw(plot: Plot, steps: Sequence[float], columns: Sequence[Column], name: s
     axes = _step_axes(plot.title, style.literal(f"{plot.quantity} ({shown[0].units or plot.lattice_units})"))
     for index, column in enumerate(shown):
         look = {"color": style.COLOURS[index], "linestyle": "--" if index % 2 else "-"}
-        dots = {"marker": "o", "markevery": lone, "clip_on": False} if (lone := _lone_rows(column)) else {}
-        axes.plot(steps, column.values, label=style.literal(column.name), **look, **dots)
+        axes.plot(steps, column.values, label=style.literal(column.name), **look)
+        # Unclipped, a dot at the last step stays whole. But a force may lie beyond the scale.
+        dots = {"color": look["color"], "clip_on": plot.is_force, "in_layout": False}
+        axes.plot(steps, column.values, "o", markevery=_lone_rows(column), **dots)
     axes.set_xlim(steps[0], steps[-1])
 
     caption = f"{plot.title}, from monitor.csv."

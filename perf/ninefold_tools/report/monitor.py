@@ -12,7 +12,7 @@ EARLIER_FILE = re.compile(r"monitor_\d+\.csv")
 # The solver puts an apostrophe before a name that a spreadsheet would take for a formula.
 HEADING = re.compile(r"(?:'(?= *[=+@-]))?(?P<name>.*?)(?: \[(?P<units>[^\[]*)\])?", re.DOTALL)
 
-Rows = dict[int, dict[str, float]]  # by step, and then by heading
+Rows = dict[int, dict[str, float]]  # by step, and then by heading; an empty cell has no entry
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def _read_rows(path: Path) -> Rows:
         if path.exists() and (lines := whole_lines(path)):
             (_, *headings), *records = csv.reader(lines)
             return {
-                int(step): {name: float(cell or "nan") for name, cell in zip(headings, cells, strict=True)}
+                int(step): {name: float(cell) for name, cell in zip(headings, cells, strict=True) if cell}
                 for step, *cells in records
             }
     return {}
