@@ -156,6 +156,37 @@ def test_killed_run_keeps_what_is_sound(outputs):
     assert all(Path(result["file"]).is_file() for result in json.loads(done.stdout)["results"])
 
 
+@pytest.mark.parametrize(
+    ("earlier_speed", "status", "outcome"),
+    [
+        (1e3, 1, "FAILED: slower than the baseline in 1 of 1 settings: aos (-"),
+        (1e-3, 0, "No setting is slower"),
+    ],
+)
+def test_page_gives_the_outcome_against_a_baseline(outputs, earlier_speed, status, outcome):
+    earlier = json.loads((outputs / "layouts" / "summary.json").read_text())
+    aos = earlier["results"][0]
+    aos["mlups"] = dict.fromkeys(aos["mlups"], earlier_speed * aos["mlups"]["median"])
+    Path("old.json").write_text(json.dumps(earlier | {"results": [aos], "case": "another"}))
+    sweep = ("--vary", "layout=aos,soa", "--repeats", 7, "--seconds", 0.002, "--baseline", "old.json")
+    run("compare", outputs / "box.ini", *LEAN, *sweep, "--output", "now", status=status)
+    report("now")
+    text = Page("out/report/index.html").text
+    assert outcome in text and "not in the baseline" in text and "the baseline is of another case" in text
+
+
+def test_comparison_stopped_before_any_timing_is_not_a_run(outputs):
+    finished = json.loads((outputs / "layouts" / "summary.json").read_text())
+    skipped = [{"settings": {"layout": "aos"}, "reason": "the sweep stopped before its turn"}]
+    stopped = finished | {"status": "stopped", "repeats": 0, "fixed": {}, "results": [], "skipped": skipped}
+    Path("early").mkdir()
+    Path("early/summary.json").write_text(json.dumps(stopped))
+    report("early")
+    text = Page("out/report/index.html").text
+    assert "Comparison: early" in text and "interrupted" in text and "before its turn" in text
+    assert "Run: " not in text
+
+
 def test_draws_microkernels_and_validation():
     Path("m.json").write_text(run("micro", "stream", "--quick", "--backend", "openmp", "--json").stdout)
     Path("v.json").write_text(run("validate", "shear_wave", "--threads", 1, "--json").stdout)

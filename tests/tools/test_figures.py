@@ -1,0 +1,115 @@
+"""What the figures of ninefold-report hold, and that nothing in them hides anything else."""
+
+import itertools
+import json
+from pathlib import Path
+
+import pytest
+from harness import LEAN, REPOSITORY, cavity, run, write_case
+
+pytest.importorskip("matplotlib")
+pytest.importorskip("h5py")
+
+from ninefold_tools.report import style
+from ninefold_tools.report.sections import build_sections
+from ninefold_tools.report.sources import find_sources
+
+CASE_STUDY = REPOSITORY / "perf" / "results" / "case-study"
+
+
+@pytest.fixture
+def draw(monkeypatch):
+    """Reports on a folder or a document, and returns the axes of each figure by its name."""
+    drawn = {}
+    render = style.render
+
+    def keep(axes, name, caption):
+        drawn[name] = axes
+        return render(axes, name, caption)
+
+    def figures_of(source):
+        if isinstance(source, dict):
+            Path("given.json").write_text(json.dumps(source))
+            source = "given.json"
+        build_sections(find_sources([Path(source)]))
+        return drawn
+
+    monkeypatch.setattr(style, "render", keep)
+    return figures_of
+
+
+def measured(name):
+    return json.loads((CASE_STUDY / f"{name}.json").read_text())
+
+
+def write_monitors(**files):
+    Path("run").mkdir()
+    for name, lines in files.items():
+        Path("run", f"{name}.csv").write_text("\n".join(lines.split()) + "\n")
+    return "run"
+
+
+def legend_of(axes):
+    return axes.get_legend_handles_labels()[1]
+
+
+def test_history_goes_back_past_a_resume_that_changed_the_columns(draw):
+    sections = {
+        "obstacle.=1+2": {"shape": "circle", "x": 12, "y": 12, "radius": 3},
+        "output": {"monitor_every": 10, "checkpoint_every": 20, "fields": "no"},
+    }
+    run("run", write_case("box.ini", cavity() | sections), *LEAN, "--output", "box")
+    reference = ("--set", "reference.length=6", "--set", "reference.velocity=0.05")
+    run("resume", "box", *LEAN, "--steps", 40, *reference)
+    assert list(Path("box").glob("monitor_*.csv"))
+    figures = draw("box")
+    assert list(figures["box-max-speed"].lines[0].get_xdata()) == [0, 10, 20, 30, 40]
+    assert legend_of(figures["box-forces"]) == ["=1+2_fx", "=1+2_fy"]
+    assert legend_of(figures["box-coefficients"]) == ["=1+2_cd", "=1+2_cl"]
+
+
+def test_a_resume_from_an_older_checkpoint_supersedes_the_rows_after_it(draw, capsys):
+    folder = write_monitors(
+        monitor_30="step,max_speed 0,1 10,2 20,-1 30,-1",
+        monitor_20="step,mass,max_speed 10,9,2 20,9,3",
+        monitor_21="step,max_speed damaged",
+        monitor="step,max_speed 20, 40,4",
+    )
+    assert draw(folder)["run-max-speed"].lines[0].get_xydata().tolist() == [[0, 1], [10, 2], [20, 3], [40, 4]]
+    assert "monitor_21.csv is damaged" in capsys.readouterr().err
+
+
+def test_a_single_residual_is_a_dot_between_labelled_ticks(draw):
+    axes = draw(write_monitors(monitor="step,residual 0, 50, 100,3e-5"))["run-residual"]
+    assert [line.get_markevery() for line in axes.lines if line.get_marker() == "o"] == [[2]]
+    assert axes.get_xlim() == (0, 100)
+    assert axes.get_ylim() == pytest.approx((1e-5, 1e-4))
+
+
+def test_long_settings_are_written_in_full(draw):
+    comparison = measured("cuda-ladder-fp32")
+    for result in comparison["results"]:
+        result["settings"] = {"fluid.collision": "regularized", **result["settings"], "size": "16384x16384"}
+    axes = draw(comparison)["comparison-given"]
+    labels = axes.get_yticklabels()
+    settings = [", ".join(result["settings"].values()) for result in comparison["results"]]
+    assert [label.get_text().replace("\n", " ") for label in labels] == settings
+    assert all(label.get_window_extent(axes.figure.canvas.get_renderer()).x0 >= 0 for label in labels)
+
+
+@pytest.mark.parametrize("level1_bytes", [2**13, 2**14, 2**15])
+def test_cache_labels_stay_inside_the_axes(draw, level1_bytes):
+    sweep = measured("openmp-sizes")
+    sweep["environment"]["cache_bytes"] = [level1_bytes, 2**20, 2**31]
+    axes = draw(sweep)["sizes-openmp-fp64"]
+    assert len(axes.texts) == 3
+    for box in (label.get_window_extent(axes.figure.canvas.get_renderer()) for label in axes.texts):
+        assert axes.bbox.x0 < box.x0 and box.x1 < axes.bbox.x1
+
+
+def test_roofline_markers_hide_no_other(draw):
+    comparison = measured("cuda-ladder-fp64")
+    axes = draw(comparison)["roofline-cuda-fp64"]
+    markers = [line.get_window_extent() for line in axes.lines if "MLUPS" in line.get_label()]
+    assert len(markers) == len(comparison["results"])
+    assert not any(one.overlaps(other) for one, other in itertools.combinations(markers, 2))
