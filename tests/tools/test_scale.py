@@ -102,6 +102,8 @@ def test_a_strong_study_measures_and_then_predicts():
         "a launcher's banner\n" + json.dumps(json.loads(result.read_text()) | {"state_hash": "0"})
     )
     assert "different state hashes" in scale("collect", folder, status=1).stderr
+    failure = scale("collect", folder, "--json", status=1).json
+    assert "different state hashes" in failure["error"] and len(failure["results"]) == 3
 
 
 def test_a_failed_write_keeps_the_earlier_results():
@@ -160,10 +162,44 @@ def test_srun_gets_the_nodes_and_cores_of_each_run():
         (("--ranks", "1,0"), 2, "at least 1"),
         (("--ranks", "53"), 2, "do not fit"),
         (("--set", "fluid.omega=3"), 2, "omega must be"),
+        (("--output", "none"), 2, "must write files"),
         (("--batch",), 2, "--ranks-per-node"),
         (("--launcher", "no-such-launcher"), 4, "cannot find no-such-launcher"),
     ],
 )
 def test_a_study_that_cannot_run_writes_nothing(options, status, expected):
-    assert expected in scale("strong", INPUTS / "bench_cavity.ini", *TINY, *options, status=status).stderr
-    assert not Path("out").exists()
+    failure = scale("strong", INPUTS / "bench_cavity.ini", *TINY, *options, "--json", status=status)
+    assert expected in failure.stderr
+    assert failure.json["schema"] == 1 and expected in failure.json["error"]
+    assert not list(Path().iterdir())
+
+
+def test_a_failed_run_leaves_the_results_of_the_others():
+    Path("one-rank-only").write_text(f'#!/bin/sh\n[ "$2" = 1 ] && exec "{MPIEXEC}" "$@"\n')
+    Path("one-rank-only").chmod(0o755)
+    options = ("--ranks", "1,2", "--predict", "0", "--launcher", "./one-rank-only", "--json")
+    study = scale("strong", INPUTS / "bench_periodic.ini", *TINY, *options, status=4).json
+    assert "some runs failed" in study["error"]
+    assert [result["ranks"] for result in study["results"]] == [1]
+
+
+def test_collect_counts_the_repeats_that_have_ended():
+    options = ("--ranks", "1", "--predict", "0", "--repeats", "3", "--launcher", MPIEXEC, "--output", "study")
+    scale("strong", INPUTS / "bench_periodic.ini", *TINY, *options)
+    for path in Path("study/runs").glob("ranks-1.3.*"):
+        path.unlink()
+    study = scale("collect", "study", "--json").json
+    assert "ranks-1 has results from 2 of its 3 repeats; another has not run" in study["notes"]
+    assert len(study["results"][0]["samples"]) == 2
+
+
+def test_a_prediction_that_is_cut_short_says_so():
+    case = ("strong", INPUTS / "bench_periodic.ini", *TINY, "--size", "4x4", "--ranks", "1")
+    warning = "--predict 64 is cut to 4"
+    done = scale(*case, "--predict", "64", "--network", "2,25", "--launcher", MPIEXEC, "--json")
+    assert done.json["results"][-1]["ranks"] == 4
+    assert done.stderr.count(warning) == 1 and any(warning in note for note in done.json["notes"])
+
+    batch = (*case, "--batch", "--ranks-per-node", "1")
+    assert warning in scale(*batch, "--predict", "64").stderr
+    assert "warning" not in scale(*batch).stderr

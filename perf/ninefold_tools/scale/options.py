@@ -5,16 +5,18 @@ import math
 import shlex
 from pathlib import Path
 
+from ninefold_tools.program import Parser, output_path
 from ninefold_tools.scale.model import Link
 
 MOST_RANKS = 1 << 20
+DEFAULT_PREDICT = 1024
 
 # Options of `ninefold run` that every run of the study gets.
 PASSED_ON = ("layout", "pattern", "depth", "tile", "precision", "isa", "overlap")
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="ninefold-scale",
         description="Measures how a case scales over MPI ranks, and predicts larger counts.",
         epilog="example: ninefold-scale strong inputs/bench_cavity.ini --ranks 1,2,4",
@@ -46,7 +48,7 @@ def _add_study_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("case", type=Path, help="a case file that is stable at any size")
     add("--ranks", type=_counts, metavar="N,N,...", help="counts to run; default: doubling, up to one node")
-    add("--predict", type=_count_or_zero, default=1024, metavar="N", help="predict up to N ranks (1024)")
+    add("--predict", type=_count_or_zero, metavar="N", help=f"predict up to N ranks ({DEFAULT_PREDICT})")
     add("--ranks-per-node", type=_count, metavar="N", help="default: as many as this machine holds")
     add("--threads", type=_count, default=1, metavar="N", help="threads of each rank (1)")
     add("--repeats", type=_count, default=3, metavar="N", help="runs behind each median (3)")
@@ -59,7 +61,7 @@ def _add_study_options(command: argparse.ArgumentParser) -> None:
     add("--launcher", type=_words, metavar="COMMAND", help="mpirun or srun, with options of your own")
     add("--batch", action="store_true", help="write Slurm scripts instead of running")
     add("--sbatch", type=_line, action="append", default=[], help="for each script, as in --sbatch=--time=10")
-    add("--output", type=Path, metavar="DIR", help="default: a new folder under out/")
+    add("--output", type=output_path, metavar="DIR", help="default: a new folder under out/")
 
 
 def _count_or_zero(text: str) -> int:
