@@ -1,6 +1,5 @@
 """What the figures of ninefold-report hold, and that nothing in them hides anything else."""
 
-import itertools
 import json
 from pathlib import Path
 
@@ -107,9 +106,10 @@ def test_cache_labels_stay_inside_the_axes(draw, level1_bytes):
         assert axes.bbox.x0 < box.x0 and box.x1 < axes.bbox.x1
 
 
-def test_roofline_markers_hide_no_other(draw):
+def test_each_variant_has_a_hollow_marker_at_its_own_intensity(draw):
     comparison = measured("cuda-ladder-fp64")
-    axes = draw(comparison)["roofline-cuda-fp64"]
-    markers = [line.get_window_extent() for line in axes.lines if "MLUPS" in line.get_label()]
-    assert len(markers) == len(comparison["results"])
-    assert not any(one.overlaps(other) for one, other in itertools.combinations(markers, 2))
+    markers = [line for line in draw(comparison)["roofline-cuda-fp64"].lines if "MLUPS" in line.get_label()]
+    roofs = [result["roofline"] for result in comparison["results"]]
+    expected = sorted(roof["flops_per_update"] / roof["bytes_per_update"] for roof in roofs)
+    assert sorted(line.get_xdata()[0] for line in markers) == pytest.approx(expected)
+    assert {line.get_markerfacecolor() for line in markers} == {"none"}
