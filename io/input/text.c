@@ -74,10 +74,10 @@ bool bytes_start_with(Bytes bytes, const char *prefix, size_t length) {
     return bytes.size >= length && memcmp(bytes.data, prefix, length) == 0;
 }
 
-// NULL stands for UTF-8.
+// Without a byte-order mark, the zero bytes of the first character tell. NULL stands for UTF-8.
 static const char *encoding_of(Bytes bytes) {
-    if (bytes_start_with(bytes, "\xff\xfe\0\0", 4)) return "UTF-32LE";
-    if (bytes_start_with(bytes, "\0\0\xfe\xff", 4)) return "UTF-32BE";
+    if (bytes.size >= 4 && bytes.data[2] == 0 && bytes.data[3] == 0) return "UTF-32LE";
+    if (bytes_start_with(bytes, "\0\0", 2)) return "UTF-32BE";
     if (bytes_start_with(bytes, "\xff\xfe", 2) || (bytes.size >= 2 && bytes.data[1] == 0)) return "UTF-16LE";
     if (bytes_start_with(bytes, "\xfe\xff", 2) || (bytes.size >= 2 && bytes.data[0] == 0)) return "UTF-16BE";
     return is_utf8(bytes) ? NULL : "WINDOWS-1252";
