@@ -1,6 +1,5 @@
 #include "io/input/mask.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -35,23 +34,27 @@ static bool is_solid(const MaskRequest *request, const Pixels *pixels, float thr
     return dark == (request->rule == SOLID_DARK);
 }
 
+static float level_under(const Pixels *pixels, const Mask *mask, int64_t x, int64_t y) {
+    if (pixels->right_to_left) x = mask->width - 1 - x;
+    if (!pixels->bottom_up) y = mask->height - 1 - y;
+    return pixels->levels[pixels->transposed ? x * pixels->width + y : y * pixels->width + x];
+}
+
 static Status classify(const Pixels *pixels, const MaskRequest *request, Mask *mask, Error *error) {
     uint8_t *solid = malloc((size_t)(pixels->width * pixels->height));
     if (!solid) return fail_no_memory(error, request->path);
-    *mask = (Mask){pixels->width, pixels->height, solid};
+    *mask = pixels->transposed ? (Mask){pixels->height, pixels->width, solid}
+                               : (Mask){pixels->width, pixels->height, solid};
     float threshold = threshold_of(pixels);
-    for (int64_t y = 0; y < pixels->height; y++) {
-        const float *row = pixels->levels + (pixels->bottom_up ? y : pixels->height - 1 - y) * pixels->width;
-        for (int64_t x = 0; x < pixels->width; x++) *solid++ = is_solid(request, pixels, threshold, row[x]);
-    }
+    for (int64_t y = 0; y < mask->height; y++)
+        for (int64_t x = 0; x < mask->width; x++)
+            *solid++ = is_solid(request, pixels, threshold, level_under(pixels, mask, x, y));
     return STATUS_OK;
 }
 
 static Status read_pixels(Bytes bytes, const MaskRequest *request, Pixels *pixels, Error *error) {
     if (bytes_start_with(bytes, "\x89PNG", 4)) return pixels_from_png(bytes, request, pixels, error);
-    if (bytes.size > 2 && bytes.data[0] == 'P' && bytes.data[1] >= '1' && bytes.data[1] <= '6' &&
-        (isspace(bytes.data[2]) || bytes.data[2] == '#'))
-        return pixels_from_netpbm(bytes, request, pixels, error);
+    if (is_netpbm(bytes)) return pixels_from_netpbm(bytes, request, pixels, error);
     return pixels_from_text(bytes, request, pixels, error);
 }
 

@@ -5,10 +5,12 @@
 
 typedef struct {
     int64_t width, height;
-    float *levels;  // grey levels or labels, row by row; NAN where transparent
-    float full;     // the format's largest level, or 0 where it has none
-    bool inverted;  // 0 is light
-    bool bottom_up; // the first row is the bottom one
+    float *levels;      // grey levels or labels, row by row; NAN where transparent
+    float full;         // the format's largest level, or 0 where it has none
+    bool inverted;      // 0 is light
+    bool transposed;    // each stored row is a column of the picture
+    bool bottom_up;     // the levels start at the picture's bottom
+    bool right_to_left; // and at its right
 } Pixels;
 
 // Checks the size against the limit, and allocates the levels.
@@ -19,6 +21,9 @@ static inline float grey_of(uint32_t red, uint32_t green, uint32_t blue) {
     uint32_t rounded = (299 * red + 587 * green + 114 * blue + 500) / 1000;
     return (float)rounded;
 }
+
+// "P1" starts a PBM file only if a number follows: "P1 sample" is the title of a text grid.
+bool is_netpbm(Bytes bytes);
 
 // The caller frees `pixels->levels`, also after a failure.
 Status pixels_from_png(Bytes bytes, const MaskRequest *request, Pixels *pixels, Error *error);

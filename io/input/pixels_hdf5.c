@@ -1,25 +1,56 @@
 // A two-dimensional HDF5 dataset of 0 and 1, or of labels. As in a fields file, row 0 is the bottom row.
 #include <hdf5.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "io/input/pixels.h"
 
 #define DEFAULT_DATASET "solid"
 
-enum { DATASET_NAME_SIZE = 1024 };
+enum { DATASET_NAME_SIZE = 1024, DATASETS_LISTED = 10 };
 
-// The file's /solid, or else the only item that it holds.
+typedef struct {
+    int count;
+    char names[DATASET_NAME_SIZE]; // the first few, with commas between them
+} Datasets;
+
+static bool is_dataset(hid_t group, const char *name) {
+    hid_t dataset = H5Dopen2(group, name, H5P_DEFAULT);
+    if (dataset >= 0) H5Dclose(dataset);
+    return dataset >= 0;
+}
+
+static herr_t note_dataset(hid_t root, const char *name, const H5L_info_t *link, void *found) {
+    (void)link;
+    Datasets *datasets = found;
+    if (!is_dataset(root, name)) return 0;
+    size_t used = strlen(datasets->names);
+    bool enough = ++datasets->count > DATASETS_LISTED;
+    snprintf(datasets->names + used, sizeof datasets->names - used, "%s%s", used ? ", " : "",
+             enough ? "..." : name);
+    return enough;
+}
+
+static Datasets datasets_in(hid_t file) {
+    Datasets datasets = {0};
+    H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note_dataset, &datasets);
+    return datasets;
+}
+
+// The dataset that the case names, or else /solid, or else the only one in any group.
 static Status choose_dataset(hid_t file, const MaskRequest *request, char name[DATASET_NAME_SIZE],
                              Error *error) {
     snprintf(name, DATASET_NAME_SIZE, "%s", request->dataset ? request->dataset : DEFAULT_DATASET);
-    if (request->dataset || H5Lexists(file, name, H5P_DEFAULT) > 0) return STATUS_OK;
-    H5G_info_t root;
-    if (H5Gget_info(file, &root) >= 0 && root.nlinks == 1 &&
-        H5Lget_name_by_idx(file, ".", H5_INDEX_NAME, H5_ITER_INC, 0, name, DATASET_NAME_SIZE, H5P_DEFAULT) >
-            0)
+    if (is_dataset(file, name)) return STATUS_OK;
+    Datasets datasets = datasets_in(file);
+    if (datasets.count == 0) return fail(error, STATUS_BAD_INPUT, "%s holds no dataset", request->path);
+    if (datasets.count == 1 && !request->dataset) {
+        memcpy(name, datasets.names, DATASET_NAME_SIZE);
         return STATUS_OK;
-    return fail(error, STATUS_BAD_INPUT, "%s has no /" DEFAULT_DATASET "; name the mask with dataset = NAME",
-                request->path);
+    }
+    text_sanitize(datasets.names);
+    return fail(error, STATUS_BAD_INPUT, "%s has no %s%s; name the mask with dataset = NAME, from: %s",
+                request->path, request->dataset ? "dataset " : "/", name, datasets.names);
 }
 
 // Axes of length 1 beyond the two do not count, so a slice of a volume will do.
@@ -59,8 +90,7 @@ static Status read_file(hid_t file, const MaskRequest *request, Pixels *pixels, 
     TRY(choose_dataset(file, request, name, error));
     hid_t dataset = H5Dopen2(file, name, H5P_DEFAULT);
     if (dataset < 0)
-        return fail(error, STATUS_BAD_INPUT, "%s has no dataset %s; name the mask with dataset = NAME",
-                    request->path, name);
+        return fail(error, STATUS_BAD_INPUT, "cannot open the dataset %s of %s", name, request->path);
     Status status = read_dataset(dataset, name, request, pixels, error);
     H5Dclose(dataset);
     return status;

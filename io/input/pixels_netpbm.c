@@ -3,6 +3,8 @@
 
 #include "io/input/pixels.h"
 
+#define TITLE_ADVICE ", or put # before its first line if that is a title"
+
 enum { NO_NUMBER = -1 };
 
 typedef struct {
@@ -65,6 +67,12 @@ static bool read_row(Scanner *scanner, float *levels, int64_t width) {
     return true;
 }
 
+bool is_netpbm(Bytes bytes) {
+    if (bytes.size <= 2 || bytes.data[0] != 'P' || bytes.data[1] < '1' || bytes.data[1] > '6') return false;
+    Scanner scanner = {.at = bytes.data + 2, .end = bytes.data + bytes.size};
+    return !isdigit(*scanner.at) && next_number(&scanner) != NO_NUMBER;
+}
+
 Status pixels_from_netpbm(Bytes bytes, const MaskRequest *request, Pixels *pixels, Error *error) {
     int kind = bytes.data[1] - '1';
     Scanner scanner = {bytes.data + 2, bytes.data + bytes.size, .binary = kind >= 3, .bitmap = kind % 3 == 0,
@@ -75,7 +83,7 @@ Status pixels_from_netpbm(Bytes bytes, const MaskRequest *request, Pixels *pixel
     skip_comment(&scanner);
     if (width == NO_NUMBER || height == NO_NUMBER || scanner.full < 1 || scanner.full > UINT16_MAX ||
         scanner.at == scanner.end || !isspace(*scanner.at++))
-        return fail(error, STATUS_BAD_INPUT, "%s has a damaged PBM or PGM header; save it again",
+        return fail(error, STATUS_BAD_INPUT, "%s has a damaged PBM or PGM header; save it again" TITLE_ADVICE,
                     request->path);
 
     TRY(pixels_allocate(pixels, width, height, request->path, error));
@@ -86,5 +94,10 @@ Status pixels_from_netpbm(Bytes bytes, const MaskRequest *request, Pixels *pixel
             return fail(error, STATUS_BAD_INPUT,
                         "%s is cut short, or holds something other than 0 to %d, in pixel row %d of %d",
                         request->path, (int)scanner.full, (int)y + 1, (int)height);
+    if (!scanner.binary && next_number(&scanner) != NO_NUMBER)
+        return fail(
+            error, STATUS_BAD_INPUT,
+            "%s holds more than the %d x %d pixels of its PBM or PGM header; correct that" TITLE_ADVICE,
+            request->path, (int)width, (int)height);
     return STATUS_OK;
 }

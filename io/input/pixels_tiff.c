@@ -75,17 +75,17 @@ static Status read_samples(const Decoder *decoder, Pixels *pixels, Error *error)
     free(buffer);
     pixels->full = decoder->format == SAMPLEFORMAT_UINT ? exp2f(decoder->bits) - 1 : 0;
     pixels->inverted = decoder->photometric == PHOTOMETRIC_MINISWHITE;
-    pixels->bottom_up = decoder->orientation == ORIENTATION_BOTLEFT;
     return sound ? STATUS_OK : fail_unreadable(decoder->path, error);
 }
 
-// libtiff turns every colour model into 8-bit RGBA, with the colours multiplied by alpha.
+// libtiff turns every colour model into 8-bit RGBA, with the colours multiplied by alpha. It can flip an
+// image but not turn one, so it is asked for the order in which the pixels are stored.
 static Status read_colours(const Decoder *decoder, Pixels *pixels, Error *error) {
     int64_t count = pixels->width * pixels->height;
     uint32_t *colours = malloc((size_t)count * sizeof *colours);
     if (!colours) return fail_no_memory(error, decoder->path);
     bool sound = TIFFReadRGBAImageOriented(decoder->tiff, (uint32_t)pixels->width, (uint32_t)pixels->height,
-                                           colours, ORIENTATION_TOPLEFT, 1);
+                                           colours, decoder->orientation, 1);
     for (int64_t i = 0; sound && i < count; i++) {
         uint32_t alpha = TIFFGetA(colours[i]);
         float grey = grey_of(TIFFGetR(colours[i]), TIFFGetG(colours[i]), TIFFGetB(colours[i]));
@@ -94,6 +94,14 @@ static Status read_colours(const Decoder *decoder, Pixels *pixels, Error *error)
     free(colours);
     pixels->full = UINT8_MAX;
     return sound ? STATUS_OK : fail_unreadable(decoder->path, error);
+}
+
+static void orient(Pixels *pixels, int orientation) {
+    pixels->transposed = orientation >= ORIENTATION_LEFTTOP;
+    pixels->bottom_up = orientation == ORIENTATION_BOTLEFT || orientation == ORIENTATION_BOTRIGHT ||
+                        orientation == ORIENTATION_LEFTBOT || orientation == ORIENTATION_RIGHTBOT;
+    pixels->right_to_left = orientation == ORIENTATION_TOPRIGHT || orientation == ORIENTATION_BOTRIGHT ||
+                            orientation == ORIENTATION_RIGHTTOP || orientation == ORIENTATION_RIGHTBOT;
 }
 
 // A thumbnail is no second page.
@@ -116,10 +124,9 @@ static Status decode(TIFF *tiff, const MaskRequest *request, Pixels *pixels, Err
     TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLEFORMAT, &decoder.format);
     TIFFGetFieldDefaulted(tiff, TIFFTAG_ORIENTATION, &decoder.orientation);
     TRY(pixels_allocate(pixels, width, height, request->path, error));
+    orient(pixels, decoder.orientation);
 
     bool coloured = decoder.photometric == PHOTOMETRIC_PALETTE && request->rule != SOLID_LABEL;
-    bool upright = decoder.orientation == ORIENTATION_TOPLEFT || decoder.orientation == ORIENTATION_BOTLEFT;
-    if (!upright) return fail_unreadable(request->path, error);
     TRY(decoder.channels == 1 && !coloured && has_plain_samples(&decoder)
             ? read_samples(&decoder, pixels, error)
             : read_colours(&decoder, pixels, error));

@@ -41,7 +41,7 @@ def write_png(samples, colour_type, depth=8, **chunks):
     return "image.png"
 
 
-def write_tiff(samples, photometric=1, tile=None):
+def write_tiff(samples, photometric=1, tile=None, orientation=1):
     height, width = samples.shape[:2]
     if tile:
         samples = np.pad(samples, ((0, tile - height), (0, tile - width)))
@@ -49,7 +49,7 @@ def write_tiff(samples, photometric=1, tile=None):
     else:
         layout = {273: 8, 278: height, 279: samples.nbytes}
     tags = {256: width, 257: height, 258: 8 * samples.itemsize, 262: photometric, **layout}
-    tags |= {277: samples[0, 0].size, 339: " uif".index(samples.dtype.kind)}
+    tags |= {274: orientation, 277: samples[0, 0].size, 339: " uif".index(samples.dtype.kind)}
     entries = b"".join(struct.pack("<HHII", tag, 4, 1, value) for tag, value in sorted(tags.items()))
     head = b"II*\0" + struct.pack("<I", 8 + samples.nbytes)
     Path("image.tif").write_bytes(
@@ -101,6 +101,23 @@ def test_tiff(arguments, solid):
     assert np.array_equal(solid_of(write_tiff(*arguments), solid=solid), PICTURE)
 
 
+@pytest.mark.usefixtures("libtiff")
+@pytest.mark.parametrize("orientation", range(2, 9))
+def test_a_tiff_is_turned_as_a_viewer_turns_it(orientation):
+    grey = painted(0, 255, "u1")
+    stored = {
+        2: np.fliplr(grey),
+        3: np.rot90(grey, 2),
+        4: np.flipud(grey),
+        5: grey.T,
+        6: np.rot90(grey),
+        7: np.rot90(grey, 2).T,
+        8: np.rot90(grey, -1),
+    }[orientation]
+    for samples, photometric in ((stored, 1), (np.dstack([stored] * 3), 2)):
+        assert np.array_equal(solid_of(write_tiff(samples, photometric, orientation=orientation)), PICTURE)
+
+
 def test_an_hdf5_dataset_is_laid_out_like_a_fields_file():
     with h5py.File("only.h5", "w") as file:
         file["mask"] = PICTURE[::-1]
@@ -111,10 +128,18 @@ def test_an_hdf5_dataset_is_laid_out_like_a_fields_file():
     assert np.array_equal(solid_of("labels.h5", dataset="scan/slice", solid=3), PICTURE)
 
 
+@pytest.mark.parametrize("name", ["scan/day 1/slice", "solid/mask"])
+def test_the_only_hdf5_dataset_is_found_within_groups(name):
+    with h5py.File("nested.h5", "w") as file:
+        file[name] = PICTURE[::-1]
+        file.create_group("notes")
+    assert np.array_equal(solid_of("nested.h5"), PICTURE)
+
+
 @pytest.mark.parametrize(
     ("keys", "expected"),
     [
-        ({}, "has no /solid"),
+        ({}, "has no /solid; name the mask with dataset = NAME, from: labels, volume, words"),
         ({"dataset": "absent"}, "has no dataset absent"),
         ({"dataset": "volume"}, "not two-dimensional"),
         ({"dataset": "words"}, "does not hold numbers"),
