@@ -7,10 +7,12 @@
 #include "io/input/input_limits.h"
 #include "io/input/pixels.h"
 #include "io/input/rows.h"
+#include "io/input/slice.h"
+#include "io/input/titles.h"
 
 typedef struct {
     Rows rows;
-    bool labels;
+    bool labels, indexed;
     float *levels;
     int64_t count, room;
     bool stopped;
@@ -49,9 +51,10 @@ static bool read_cell(Grid *grid, const char *field) {
 
 // A row of digits with nothing between them has a cell for each digit.
 static bool read_row(Grid *grid) {
+    if (grid->indexed) rows_field(&grid->rows.fields);
     const char *field = rows_field(&grid->rows.fields);
     const char *next = rows_field(&grid->rows.fields);
-    if (!next && field[strspn(field, "0123456789")] == '\0') {
+    if (!grid->indexed && !next && field[strspn(field, DECIMAL_DIGITS)] == '\0') {
         for (; *field; field++)
             if (!read_cell(grid, (char[]){*field, '\0'})) return false;
         return true;
@@ -61,10 +64,27 @@ static bool read_row(Grid *grid) {
     return true;
 }
 
+// Moves to the first row of cells, past column numbers such as pandas writes. Returns false if there is none.
+static bool find_first_row(Grid *grid) {
+    Rows *rows = &grid->rows;
+    if (!rows_next(rows)) return false;
+    bool numbered = is_column_numbers(rows->fields);
+    Title heading = numbered ? (Title){rows->fields, rows->origin} : rows->titles[0];
+    if (numbered && !rows_next(rows)) return false;
+    grid->indexed = heading.text && has_index_column(heading.text, rows->fields);
+    if (!numbered || grid->indexed) return true;
+    if (grid->labels ||
+        count_fields(heading.text, CELL_SEPARATORS) != count_fields(rows->fields, FIELD_SEPARATORS))
+        mistake(
+            &rows->mistakes, heading.origin,
+            "0, 1, 2 and so on may be column numbers or labels; delete the line, or write a label as 0.0");
+    return true;
+}
+
 // Columns that are empty throughout are a spreadsheet's margin, but other empty cells would shift their row.
 static void read_grid(Grid *grid, Pixels *pixels) {
     uint64_t first_gaps = 0;
-    while (!grid->stopped && rows_next(&grid->rows)) {
+    for (bool more = find_first_row(grid); more; more = !grid->stopped && rows_next(&grid->rows)) {
         int64_t start = grid->count;
         if (!read_row(grid) || grid->stopped) continue;
         int64_t width = grid->count - start;

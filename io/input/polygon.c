@@ -5,48 +5,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/input/columns.h"
 #include "io/input/input_limits.h"
 #include "io/input/rows.h"
+#include "io/input/slice.h"
 
-enum { FEWEST_POINTS = 3, MOST_COLUMNS = 32 };
+enum { FEWEST_POINTS = 3 };
 
-typedef struct {
-    int count, x, y;
-} Columns;
-
-static const Columns plain_columns = {.count = 2, .x = 0, .y = 1};
-
-// A heading such as "y, x" or "id; x; y; z" says where the coordinates are.
-static Columns columns_named_in(char *title) {
-    Columns named = {.x = -1, .y = -1};
-    for (const char *name = rows_field(&title); name && named.count < MOST_COLUMNS;
-         name = rows_field(&title)) {
-        if (strcasecmp(name, "x") == 0) named.x = named.count;
-        if (strcasecmp(name, "y") == 0) named.y = named.count;
-        named.count++;
-    }
-    return named.x >= 0 && named.y >= 0 ? named : plain_columns;
-}
-
-// A title such as "x y coordinates" names more columns than there are, which the first point shows.
-static Columns columns_in_use(Columns named, int first_count) {
-    if (first_count != plain_columns.count) return named;
-    bool names_the_two = max64(named.x, named.y) < first_count;
-    return names_the_two ? (Columns){first_count, named.x, named.y} : plain_columns;
-}
-
-static bool read_point(Rows *rows, bool is_first, Columns *columns, Point *point) {
+static bool read_point(Rows *rows, Columns columns, Point *point) {
     const char *fields[MOST_COLUMNS];
     int count = 0;
     for (const char *field = rows_field(&rows->fields); field; field = rows_field(&rows->fields))
         fields[count++ % MOST_COLUMNS] = field;
-    if (is_first) *columns = columns_in_use(*columns, count);
-    if (count == columns->count)
-        return rows_number(rows, fields[columns->x], &point->x) &&
-               rows_number(rows, fields[columns->y], &point->y);
-    if (columns->count > plain_columns.count)
+    if (count == columns.count)
+        return rows_number(rows, fields[columns.x], &point->x) &&
+               rows_number(rows, fields[columns.y], &point->y);
+    if (columns.count > 2)
         mistake(&rows->mistakes, rows->origin, "the heading names %d columns, but this line fills %d",
-                columns->count, count);
+                columns.count, count);
     else
         mistake(&rows->mistakes, rows->origin, "a point is two numbers, x and y, but this line has %d%s",
                 count,
@@ -56,14 +32,15 @@ static bool read_point(Rows *rows, bool is_first, Columns *columns, Point *point
 
 // Some airfoils have a number for a name.
 static bool is_numeric_title(const Rows *rows) {
-    const char *line = text_trim(rows->fields);
-    return rows->origin.line == 1 && line[strspn(line, "0123456789")] == '\0';
+    const char *line = text_trim(rows->fields + strspn(rows->fields, FIELD_SEPARATORS));
+    return rows->origin.line == 1 && line[strspn(line, DECIMAL_DIGITS)] == '\0';
 }
 
 static void read_points(Rows *rows, Polygon *polygon) {
-    bool more = rows_next(rows);
-    Columns columns = columns_named_in(rows->last_title);
-    for (int64_t room = 0; more; more = rows_next(rows)) {
+    Columns columns;
+    if (!rows_next(rows) || !columns_find(rows, &columns)) return;
+    int64_t room = 0;
+    for (bool more = true; more; more = rows_next(rows)) {
         if (is_numeric_title(rows)) continue;
         if (polygon->count == MAX_POLYGON_POINTS) {
             mistake(&rows->mistakes, rows->origin, "more points than the limit of %d", MAX_POLYGON_POINTS);
@@ -75,7 +52,7 @@ static void read_points(Rows *rows, Polygon *polygon) {
             if (!mistake_if_null(&rows->mistakes, grown)) return;
             polygon->points = grown;
         }
-        polygon->count += read_point(rows, polygon->count == 0, &columns, &polygon->points[polygon->count]);
+        polygon->count += read_point(rows, columns, &polygon->points[polygon->count]);
     }
 }
 

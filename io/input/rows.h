@@ -4,20 +4,28 @@
 
 #include "io/input/mistakes.h"
 
+enum { TITLES_KEPT = 8 };
+
+typedef struct {
+    const char *text; // NULL where there is none
+    Origin origin;
+} Title;
+
 typedef struct {
     char *rest;
-    char *fields;     // what is left of the current row
-    char *last_title; // may name the columns
-    uint64_t gaps;    // a hash of the columns that the row leaves empty before its last field
+    char *fields;              // what is left of the current row
+    Title titles[TITLES_KEPT]; // from the data upwards; one may name the columns
+    Title comment;             // the last line above the data that is only a comment; so may this
+    uint64_t gaps;             // a hash of the columns that the row leaves empty before its last field
     Origin origin;
-    bool past_titles;
+    bool past_titles, has_decimal_commas;
     Mistakes mistakes;
 } Rows;
 
 // Moves to the next row that holds data. Start with `rest` and `mistakes.path` set; the text is cut up.
 bool rows_next(Rows *rows);
 
-// Cuts the next field off a row or a title. NULL after the last.
+// Cuts the next field off a row. NULL after the last.
 char *rows_field(char **fields);
 
 // Parses a field, or records a mistake and returns false.

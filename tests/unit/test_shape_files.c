@@ -1,6 +1,7 @@
 // Masks and polygons in the formats that are text, or nearly so. tests/system/test_images.py has the others.
 #include <stdlib.h>
 
+#include "base/phrase.h"
 #include "io/input/mask.h"
 #include "io/input/polygon.h"
 #include "tests/support/reading.h"
@@ -26,6 +27,19 @@ static void every_spelling_of_a_mask_gives_the_same_pixels(void **state) {
         BYTES("sep=;\n\"1\";\"1\";\"0\"\n1;0;0 # the floor\n"),
         BYTES("1.0e+00\t1.0e+00\t0.0e+00\n1.0e+00\t0.0e+00\t0.0e+00\n"),
         BYTES("\xff\xfe\x31\0\x31\0\x30\0\n\0\x31\0\x30\0\x30\0"),
+        BYTES("\0\0\0\x31\0\0\0\x31\0\0\0\x30\0\0\0\n\0\0\0\x31\0\0\0\x30\0\0\0\x30"),
+        BYTES("\x31\0\0\0\x31\0\0\0\x30\0\0\0\n\0\0\0\x31\0\0\0\x30\0\0\0\x30\0\0\0"),
+        BYTES("1,000;1,000;0,000\n1;0,0;0\n"),
+        BYTES("1,0\t1,0\t0,0\n1,00E+00\t0,00E+00\t0,00E+00\n"),
+        BYTES("\"1,0\",\"1,0\",0\n\"1,0\",\"0,0\",\"0,0\"\n"),
+        BYTES("1,1,0;\n1, 0,0;\n"),
+        BYTES("0,1,2\n1,1,0\n1,0,0\n"),
+        BYTES(",0,1,2\n0,1,1,0\n1,1,0,0\n"),
+        BYTES(";0;1;2\n0;1,0;1,0;0,0\n1;1,0;0,0;0,0\n"),
+        BYTES("\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1,1,0\n\"2\",1,0,0\n"),
+        BYTES("E38\n110\n100\n"),
+        BYTES("c0 c1 c2\n1 1 0\n1 0 0\n"),
+        BYTES("P1 sample\n110\n100\n"),
         BYTES("P1\n# by hand\n3 2\n11 0\n100"),
         BYTES("P2 3 2 9\n0 4 5\n1 9 9\n"),
         BYTES("P2 3 2 65535\n0 100 4000\n7 3000 4095\n"),
@@ -37,6 +51,15 @@ static void every_spelling_of_a_mask_gives_the_same_pixels(void **state) {
     for (int i = 0; i < COUNT_OF(spellings); i++) assert_corner_mask(spellings[i], SOLID_DARK);
     assert_corner_mask(BYTES("0 0 1\n0 1 1\n"), SOLID_LIGHT);
     assert_corner_mask(BYTES("7 7 -1\n7 0 12\n"), SOLID_LABEL);
+    assert_corner_mask(BYTES("\t0\t1\t2\n0\t7\t7\t1\n1\t7\t0\t2\n"), SOLID_LABEL);
+}
+
+static void column_numbers_are_not_taken_for_labels(void **state) {
+    (void)state;
+    Error error;
+    MaskRequest request = {.path = "mask", .rule = SOLID_LABEL, .label = 1};
+    assert_refused(mask_parse(BYTES("0,1,2\n7,7,1\n"), &request, &(Mask){0}, &error), &error,
+                   "mask:1: 0, 1, 2 and so on may be column numbers or labels");
 }
 
 typedef struct {
@@ -51,6 +74,11 @@ static void a_wrong_mask_is_refused_with_its_line(void **state) {
         {BYTES("x 1 0\n1 0 2\n"), "mask:1: 'x' is not a number\nmask:2: '2' is not 0 or 1"},
         {BYTES(",1,,\n,,1,\n"), "mask:2: this row or the first has an empty cell"},
         {BYTES("nan nan\n1 0\n"), "mask:1: 'nan' is not a finite number"},
+        {BYTES("0,0 1,0\n"), "mask:1: the comma in '0,0' is ambiguous"},
+        {BYTES("O110\n0110\n"), "mask:1: 'O110' looks like numbers with a typing mistake"},
+        {BYTES("Rock\nx0110\n0110\n"), "mask:2: 'x0110' looks like numbers"},
+        {BYTES("l l 0\n1 0 0\n"), "mask:1: 'l l 0' looks like numbers"},
+        {BYTES("P1\n1 1 0\n1 0 0\n"), "more than the 1 x 1 pixels of its PBM or PGM header"},
         {BYTES(""), "no row of 0 and 1"},
         {BYTES("\xff\xd8\xff\xe0\0\x10JFIF"), "is not PNG, PGM, PBM, TIFF, HDF5 or a text grid"},
         {BYTES("\x89PNG\r\n\x1a\n\0\0"), "damaged PNG"},
@@ -75,6 +103,15 @@ static void every_spelling_of_an_airfoil_gives_the_same_points(void **state) {
         BYTES("id,y,x,note\n1,0,1,tail\n2,.1,.5,top\n3,0,0,nose\n4,-.1,.5,bottom\n"),
         BYTES("y,x,note\n0,1,\n.1,.5,\n0,0,\n-.1,.5,\n"),
         BYTES("The x y pairs\n1 0\n.5 .1\n0 0\n.5 -.1\n"),
+        BYTES("E387\nMH 70  11.08%\n1 0\n.5 .1\n0 0\n.5 -.1\n"),
+        BYTES("2032c AIRFOIL\nNACA 0012 AIRFOILS\nE 387\nM6 65\nx1 x2\n1 0\n.5 .1\n0 0\n.5 -.1\n"),
+        BYTES("Clark Y, x and y in mm\n1 0\n.5 .1\n0 0\n.5 -.1\n"),
+        BYTES("# y is up, x is along\n1 0\n.5 .1\n0 0\n.5 -.1\n"),
+        BYTES("x;y\n1,000;0\n0,5;0,1\n0;0\n0,5;-1,0E-01\n"),
+        BYTES("1,0;\n.5,.1;\n0,0;\n.5,-.1;\n"),
+        BYTES(",x,y\n0,1,0\n1,.5,.1\n2,0,0\n3,.5,-.1\n"),
+        BYTES(",x,y\n,1,0\n,.5,.1\n,0,0\n,.5,-.1\n"),
+        BYTES("u_x,u_y,x [m],y [m]\n9,9,1,0\n9,9,.5,.1\n9,9,0,0\n9,9,.5,-.1\n"),
         BYTES("LEDNICER\n 3.  3.\n\n0 0\n.5 .1\n1 0\n\n0 0\n.5 -.1\n1 0\n"),
     };
     for (int i = 0; i < COUNT_OF(spellings); i++) {
@@ -84,6 +121,25 @@ static void every_spelling_of_an_airfoil_gives_the_same_points(void **state) {
         assert_int_equal(polygon.count, 4);
         assert_memory_equal(polygon.points, ((Point[]){{1, 0}, {.5, .1}, {0, 0}, {.5, -.1}}),
                             4 * sizeof(Point));
+        free(polygon.points);
+    }
+}
+
+static void a_heading_may_put_y_first(void **state) {
+    (void)state;
+    const char *const headings[] = {
+        "y [m],x [m]", "y/c,x/c",   "y (mm)  x (mm)", "Y in m;X in m", "\"Position Y\",\"Position X\"",
+        "y_m\tx_m",    "ypos xpos", "PosY,PosX",      "y,x\nmm,mm",    "Wing\n# y x",
+        "(y, x)",
+    };
+    for (int i = 0; i < COUNT_OF(headings); i++) {
+        Phrase text = phrase_of("%s\n0,1\n2,3\n0,5\n", headings[i]);
+        Polygon polygon;
+        Error error;
+        assert_succeeds(
+            polygon_parse((Bytes){(uint8_t *)text.text, strlen(text.text)}, "wing", &polygon, &error),
+            &error);
+        if (polygon.count != 3 || polygon.points[0].x != 1) fail_msg("'%s' is misread", headings[i]);
         free(polygon.points);
     }
 }
@@ -101,8 +157,18 @@ static void whole_coordinates_are_not_taken_for_counts(void **state) {
 static void a_wrong_polygon_is_refused_with_its_line(void **state) {
     (void)state;
     const Refusal refusals[] = {
-        {BYTES("1;0\n0,5;0,1\n0;0\n"),
+        {BYTES("1,0\n0,5,0,1\n0,0\n"),
          "wing:2: a point is two numbers, x and y, but this line has 4; write decimals"},
+        {BYTES("0\t0\n1,250\t0\n0\t900\n"), "wing:2: the comma in '1,250' is ambiguous"},
+        {BYTES("0,5;0\n1,5;\n0;1\n"), "wing:2: a point is two numbers, x and y, but this line has 1"},
+        {BYTES("l0 2\n10 4\n0 4\n0 2\n"), "wing:1: 'l0 2' looks like numbers with a typing mistake"},
+        {BYTES("Box\nq10 2\n10 4\n0 4\n0 2\n"), "wing:2: 'q10 2' looks like numbers"},
+        {BYTES("\u20131 \u20131\n1 0\n1 1\n0 1\n"), "looks like numbers"},
+        {BYTES("y in m  x in m\n0 0\n1 0\n1 1\n"), "wing:1: 'y in m  x in m' leaves open which columns"},
+        {BYTES("Clark Y, x in mm\n0 0\n1 0\n1 1\n"), "leaves open which columns"},
+        {BYTES("0,1\n1.0,0.0\n0.5,0.1\n0.0,0.0\n"), "wing:1: 0 and 1 look like column numbers"},
+        {BYTES(",0,1\n0,1,0\n1,5,1\n2,0,0\n"), "wing:1: 0 and 1 look like column numbers"},
+        {BYTES("x,y,x,y\n0,0,0,0\n1,1,1,-1\n2,0,2,0\n"), "leaves open which columns"},
         {BYTES("1 0x\n0 0\n1\n"), "wing:1: '0x' is not a number\nwing:3: a point is two numbers"},
         {BYTES("x,y\nn/a,0\n#DIV/0!,1\n"),
          "wing:2: 'n/a' is not a number\nwing:3: '#DIV/0!' is not a number"},
@@ -121,8 +187,10 @@ static void a_wrong_polygon_is_refused_with_its_line(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spelling_of_a_mask_gives_the_same_pixels),
+        cmocka_unit_test(column_numbers_are_not_taken_for_labels),
         cmocka_unit_test(a_wrong_mask_is_refused_with_its_line),
         cmocka_unit_test(every_spelling_of_an_airfoil_gives_the_same_points),
+        cmocka_unit_test(a_heading_may_put_y_first),
         cmocka_unit_test(whole_coordinates_are_not_taken_for_counts),
         cmocka_unit_test(a_wrong_polygon_is_refused_with_its_line),
     };

@@ -1,0 +1,16 @@
+// Tells the lines above a table from its rows. `row` is the first row of data.
+#pragma once
+
+#include <stdbool.h>
+
+// "NACA 0012" and "20-32C AIRFOIL" are titles, but "n/a 0.5" and "x 1 0 1" are data with a mistake.
+bool is_title(const char *line);
+
+// "l0 2" above "10 4", or "O110" above "0110".
+bool is_mistyped_row(const char *title, const char *row);
+
+// "0,1,2", as pandas heads columns that have no names.
+bool is_column_numbers(const char *line);
+
+// pandas and R number their rows in a first column that has no name.
+bool has_index_column(const char *heading, const char *row);
