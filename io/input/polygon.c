@@ -39,6 +39,7 @@ static bool is_numeric_title(const Rows *rows) {
 static void read_points(Rows *rows, Polygon *polygon) {
     Columns columns;
     if (!rows_next(rows) || !columns_find(rows, &columns)) return;
+    rows->allows_notes = columns.count == 2;
     int64_t room = 0;
     for (bool more = true; more; more = rows_next(rows)) {
         if (is_numeric_title(rows)) continue;

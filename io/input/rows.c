@@ -44,6 +44,19 @@ static void refuse_mistyped_rows(Rows *rows) {
                     phrase_excerpt(rows->titles[i].text).text);
 }
 
+// A point below the notes shows that they were none, or that the file holds a second shape.
+static bool skip_note(Rows *rows, const char *line) {
+    if (!rows->first_note.text && rows->allows_notes && is_note(line))
+        rows->first_note = (Title){line, rows->origin};
+    if (!rows->first_note.text) return false;
+    if (!is_plain_pair(line)) return true;
+    mistake(&rows->mistakes, rows->first_note.origin,
+            "'%s' stands between points; put # before a note, and give each shape a file of its own",
+            phrase_excerpt(rows->first_note.text).text);
+    rows->first_note = (Title){0};
+    return false;
+}
+
 bool rows_next(Rows *rows) {
     while (rows->rest) {
         char *line = strsep(&rows->rest, "\n");
@@ -57,6 +70,7 @@ bool rows_next(Rows *rows) {
             keep_title(rows, line);
             continue;
         }
+        if (skip_note(rows, line)) continue;
         rows->fields = line;
         replace_decimal_commas(rows);
         rows->gaps = gaps_in(line);

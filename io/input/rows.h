@@ -16,8 +16,10 @@ typedef struct {
     char *fields;              // what is left of the current row
     Title titles[TITLES_KEPT]; // from the data upwards; one may name the columns
     Title comment;             // the last line above the data that is only a comment; so may this
+    Title first_note;          // below the data
     uint64_t gaps;             // a hash of the columns that the row leaves empty before its last field
     Origin origin;
+    bool allows_notes; // for the caller to set, where the rows are pairs
     bool past_titles, has_decimal_commas;
     Mistakes mistakes;
 } Rows;

@@ -24,6 +24,7 @@ static bool is_word(Slice field) {
 
 bool is_title(const char *line) {
     line += strspn(line, FIELD_SEPARATORS);
+    if (strncasecmp(line, "NACA", strlen("NACA")) == 0) return true; // even "NACA 63,3-418"
     bool like_a_name = is_word((Slice){line, strcspn(line, FIELD_SEPARATORS)}) && !strpbrk(line, ".,;\t");
     int64_t words = 0;
     int64_t numbers = 0;
@@ -36,6 +37,30 @@ bool is_title(const char *line) {
     return words > numbers || (like_a_name && words == numbers);
 }
 
+static bool is_plain_number(Slice field) {
+    return holds_only(field, DECIMAL_DIGITS NUMBER_MARKS) && slice_count_of(field, DECIMAL_DIGITS) > 0;
+}
+
+bool is_plain_pair(const char *line) {
+    Slice first, second;
+    return count_fields(line, FIELD_SEPARATORS) == 2 && next_field(&line, FIELD_SEPARATORS, &first) &&
+           next_field(&line, FIELD_SEPARATORS, &second) && is_plain_number(first) && is_plain_number(second);
+}
+
+bool is_note(const char *line) {
+    enum { FEWEST_LETTERS = 5 };
+    bool is_pair = count_fields(line, FIELD_SEPARATORS) == 2;
+    int64_t letters = 0;
+    int64_t column = 0;
+    for (Slice field; next_field(&line, FIELD_SEPARATORS, &field); column++) {
+        if (is_plain_number(field) && (column == 0 || is_pair)) return false;
+        if (*field.text == '#') return false; // a spreadsheet's error
+        for (size_t i = 0; i < field.length && is_word(field); i++)
+            letters += isalpha((unsigned char)field.text[i]) != 0;
+    }
+    return letters >= FEWEST_LETTERS;
+}
+
 static bool looks_like_a_number(Slice field) {
     return holds_only(field, LIKE_DIGITS NUMBER_MARKS) && slice_count_of(field, LIKE_DIGITS) > 0 &&
            tolower((unsigned char)*field.text) != 'e';
@@ -46,8 +71,7 @@ static bool is_number_after_a_slip(Slice field) {
     size_t slip = 1;
     while (slip < field.length && (field.text[slip] & 0xc0) == 0x80) slip++; // the rest of a UTF-8 character
     Slice rest = {field.text + slip, field.length - slip};
-    return !isupper((unsigned char)*field.text) && holds_only(rest, DECIMAL_DIGITS NUMBER_MARKS) &&
-           slice_count_of(rest, DECIMAL_DIGITS) > 0;
+    return !isupper((unsigned char)*field.text) && is_plain_number(rest);
 }
 
 static bool are_mistyped_numbers(const char *title) {

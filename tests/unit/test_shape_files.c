@@ -112,6 +112,7 @@ static void every_spelling_of_an_airfoil_gives_the_same_points(void **state) {
         BYTES(",x,y\n0,1,0\n1,.5,.1\n2,0,0\n3,.5,-.1\n"),
         BYTES(",x,y\n,1,0\n,.5,.1\n,0,0\n,.5,-.1\n"),
         BYTES("u_x,u_y,x [m],y [m]\n9,9,1,0\n9,9,.5,.1\n9,9,0,0\n9,9,.5,-.1\n"),
+        BYTES("NACA 63,3-418\n1 0\n.5 .1\n0 0\n.5 -.1\n\nDicke: 7,85 %\n12 May 2003\n"),
         BYTES("LEDNICER\n 3.  3.\n\n0 0\n.5 .1\n1 0\n\n0 0\n.5 -.1\n1 0\n"),
     };
     for (int i = 0; i < COUNT_OF(spellings); i++) {
@@ -173,6 +174,10 @@ static void a_wrong_polygon_is_refused_with_its_line(void **state) {
         {BYTES("x,y\nn/a,0\n#DIV/0!,1\n"),
          "wing:2: 'n/a' is not a number\nwing:3: '#DIV/0!' is not a number"},
         {BYTES("id,x,y\n1,0,0\n2,,5\n3,5,5\n"), "wing:3: the heading names 3 columns, but this line fills 2"},
+        {BYTES("0 0\n1 0\n1 1\nThe flap\n2 0\n3 0\n3 1\n"), "wing:4: 'The flap' stands between points"},
+        {BYTES("0 0\n1 0\n1 1\n0 1 corner\n"), "wing:4: a point is two numbers"},
+        {BYTES("0 0\n1 0\n1 1\nunknown 1\n"), "wing:4: 'unknown' is not a number"},
+        {BYTES("0,0\n1,0\n1,1\n#VALUE!,#VALUE!\n"), "wing:4: '#VALUE!' is not a number"},
         {BYTES("0 0\n1 1\n0 0\n"), "at least 3 points"},
         {BYTES("4. 3.\n0 0\n.5 .1\n1 0\n0 0\n.5 -.1\n1 0\n"),
          "counts of a Lednicer file, but 6 points follow"},
