@@ -29,6 +29,11 @@ json_t *json_hash(uint64_t hash) {
     return json_sprintf("%016" PRIx64, hash);
 }
 
+int64_t json_step(const json_t *object) {
+    const json_t *step = json_object_get(object, "step");
+    return json_is_integer(step) ? json_integer_value(step) : -1;
+}
+
 json_t *json_variant(const Variant *variant, Collision collision) {
     bool has_tiles = variant->pattern == PATTERN_BLOCKED && variant->tile > 0;
     json_t *object = json_object();

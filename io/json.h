@@ -1,4 +1,4 @@
-// JSON values that jansson's own constructors would refuse. None of these returns NULL for its input's sake.
+// The JSON values that the program's documents share. None of these returns NULL for its input's sake.
 #pragma once
 
 #include <jansson.h>
@@ -18,6 +18,9 @@ json_t *json_text(const char *text);
 
 // Sixteen hexadecimal digits.
 json_t *json_hash(uint64_t hash);
+
+// The integer `step` of a summary or a log's record, or -1. Takes NULL.
+int64_t json_step(const json_t *object);
 
 // The `variant` object of a summary.
 json_t *json_variant(const Variant *variant, Collision collision);

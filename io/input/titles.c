@@ -13,6 +13,10 @@ static bool holds_only(Slice field, const char *set) {
     return slice_count_of(field, set) == field.length;
 }
 
+static bool is_plain_number(Slice field) {
+    return holds_only(field, DECIMAL_DIGITS NUMBER_MARKS) && slice_count_of(field, DECIMAL_DIGITS) > 0;
+}
+
 static bool is_word(Slice field) {
     static const char full_width[] = "\xef\xbc"; // how UTF-8 starts East Asian digits
     const char *text = field.text;
@@ -31,14 +35,10 @@ bool is_title(const char *line) {
     for (Slice field; next_field(&line, FIELD_SEPARATORS, &field);) {
         if (is_word(field) || (words > 0 && field.text[field.length - 1] == '%')) // as in "MH 70 11.08%"
             words++;
-        else if (holds_only(field, DECIMAL_DIGITS NUMBER_MARKS))
+        else if (is_plain_number(field))
             numbers++;
     }
     return words > numbers || (like_a_name && words == numbers);
-}
-
-static bool is_plain_number(Slice field) {
-    return holds_only(field, DECIMAL_DIGITS NUMBER_MARKS) && slice_count_of(field, DECIMAL_DIGITS) > 0;
 }
 
 bool is_plain_pair(const char *line) {

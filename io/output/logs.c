@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "io/json.h"
 #include "io/output/csv.h"
 #include "io/output/own_files.h"
 #include "io/output/step_log.h"
@@ -19,14 +20,9 @@ static int64_t step_of_row(const char *line) {
     return end != line && (*end == ',' || *end == '\0') ? step : -1;
 }
 
-static int64_t step_of_record(const json_t *record) {
-    const json_t *step = json_object_get(record, "step");
-    return json_is_integer(step) ? json_integer_value(step) : -1;
-}
-
 static int64_t step_of_json_line(const char *line) {
     json_t *record = json_loads(line, 0, NULL);
-    int64_t step = step_of_record(record);
+    int64_t step = json_step(record);
     json_decref(record);
     return step;
 }
@@ -102,8 +98,8 @@ Status logs_add_monitor(Logs *logs, int64_t step, const double values[], Error *
 Status logs_add_perf(Logs *logs, const json_t *record, Error *error) {
     Status status = STATUS_OK;
     if (world_is_root(logs->world))
-        status = add_and_free(&logs->perf, step_of_record(record), json_dumps(record, JSON_REAL_PRECISION(6)),
-                              error);
+        status =
+            add_and_free(&logs->perf, json_step(record), json_dumps(record, JSON_REAL_PRECISION(6)), error);
     return world_agree(logs->world, status, error);
 }
 

@@ -1,6 +1,7 @@
 #include "io/output/summary_file.h"
 
 #include "base/numbers.h"
+#include "io/json.h"
 #include "io/output/atomic_file.h"
 #include "io/output/own_files.h"
 
@@ -23,8 +24,7 @@ static json_t *read_on_root(const Folder *folder) {
 
 int64_t summary_file_step(const Folder *folder) {
     json_t *stored = read_on_root(folder);
-    const json_t *value = json_object_get(stored, "step");
-    int64_t step = json_is_integer(value) ? json_integer_value(value) : -1;
+    int64_t step = json_step(stored);
     json_decref(stored);
     MPI_Bcast(&step, 1, MPI_INT64_T, 0, folder->world->all);
     return step;

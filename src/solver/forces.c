@@ -76,13 +76,12 @@ static Point drag_direction(const Case *setup) {
     return (Point){1, 0};
 }
 
-static Force force_from(const ForceTally *tally, const Case *setup) {
+static Force force_from(const ForceTally *tally, Reference reference, Point along) {
     if (tally->diverged_links > 0) return (Force){NAN, NAN, NAN, NAN};
     double fx = exact_sum_value(&tally->x);
     double fy = exact_sum_value(&tally->y);
-    double scale = setup->reference.velocity * setup->reference.velocity * setup->reference.length / 2;
+    double scale = reference.velocity * reference.velocity * reference.length / 2;
     if (scale <= 0) return (Force){fx, fy, NAN, NAN};
-    Point along = drag_direction(setup);
     return (Force){fx, fy, (fx * along.x + fy * along.y) / scale, (fy * along.x - fx * along.y) / scale};
 }
 
@@ -95,7 +94,9 @@ static Status measure(Solver *solver, const Chunk *chunk, ForceTally *tallies, F
     TRY(world_agree(world, solver_check(solver, error), error));
     MPI_Allreduce(MPI_IN_PLACE, tallies, setup->obstacle_count * TALLY_INTEGERS, MPI_INT64_T, MPI_SUM,
                   world->all);
-    for (int i = 0; i < setup->obstacle_count; i++) forces[i] = force_from(&tallies[i], setup);
+    Point along = drag_direction(setup);
+    for (int i = 0; i < setup->obstacle_count; i++)
+        forces[i] = force_from(&tallies[i], setup->reference, along);
     return STATUS_OK;
 }
 
