@@ -174,6 +174,7 @@ extern "C" const Backend INSTANCE(cuda_backend) = {
     .wrap = wrap,
     .pack = pack,
     .packed = packed,
+    .received = received,
     .unpack = unpack,
     .read = read_cells,
     .write = write_cells,

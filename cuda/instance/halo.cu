@@ -23,14 +23,19 @@ CellList upload_list(GpuLattice *lattice, CellList list) {
     return {upload(lattice, list.cells, list.count), list.count};
 }
 
-size_t list_bytes(CellList list) {
-    return list.count * Q * sizeof(real);
-}
+constexpr size_t CELL_BYTES = Q * sizeof(real);
 
 real *allocate_pinned(GpuLattice *lattice, CellList list) {
     real *memory = nullptr;
-    if (list.count > 0) succeeds(lattice, cudaMallocHost(&memory, list_bytes(list)), "pin its halo buffers");
+    if (list.count > 0)
+        succeeds(lattice, cudaMallocHost(&memory, list.count * CELL_BYTES), "pin its halo buffers");
     return memory;
+}
+
+// Copies a run of cells between a buffer and its pinned twin.
+void stage(GpuLattice *lattice, real *to, const real *from, int64_t first, int64_t count) {
+    cudaMemcpyAsync(to + first * Q, from + first * Q, count * CELL_BYTES, cudaMemcpyDefault,
+                    lattice->exchange);
 }
 
 // What `later` is given from now on waits for what `earlier` has been given so far.
@@ -49,6 +54,8 @@ void detach_halo(GpuLattice *lattice) {
     release(lattice, halo->receive);
     cudaFreeHost(halo->host_send);
     cudaFreeHost(halo->host_receive);
+    for (cudaEvent_t slice : halo->slices)
+        if (slice) cudaEventDestroy(slice);
     *halo = {};
 }
 
@@ -66,6 +73,9 @@ Status attach_halo(Lattice *base, HaloCells *cells, Error *error) {
         cells->send_buffer = halo->host_send = allocate_pinned(lattice, cells->outgoing);
         cells->receive_buffer = halo->host_receive = allocate_pinned(lattice, cells->incoming);
     }
+    halo->slices.resize(divide_up(cells->outgoing.count, HALO_SLICE));
+    for (cudaEvent_t &slice : halo->slices)
+        succeeds(lattice, cudaEventCreateWithFlags(&slice, cudaEventDisableTiming), "create an event");
     return wait(lattice, error);
 }
 
@@ -81,28 +91,39 @@ void wrap(Lattice *base, int grid) {
 // leave the packing no multiprocessor to run on.
 void pack(Lattice *base, int grid) {
     GpuLattice *lattice = gpu_lattice(base);
-    const DeviceHalo *halo = &lattice->halo;
+    DeviceHalo *halo = &lattice->halo;
     if (has_failed(lattice)) return;
     order_streams(lattice, lattice->updates, lattice->exchange);
     pack_cells<<<list_blocks(halo->outgoing.count * Q), LIST_THREADS, 0, lattice->exchange>>>(
         lattice->buffers[grid], lattice->layout, halo->outgoing, halo->send);
     order_streams(lattice, lattice->exchange, lattice->updates);
-    if (halo->host_send)
-        cudaMemcpyAsync(halo->host_send, halo->send, list_bytes(halo->outgoing), cudaMemcpyDeviceToHost,
-                        lattice->exchange);
+    for (int64_t first = 0; first < halo->outgoing.count; first += HALO_SLICE) {
+        int64_t count = min64(HALO_SLICE, halo->outgoing.count - first);
+        if (halo->host_send) stage(lattice, halo->host_send, halo->send, first, count);
+        cudaEventRecord(halo->slices[first / HALO_SLICE], lattice->exchange);
+    }
+    halo->slices_ready = 0;
 }
 
-bool packed(Lattice *base) {
-    return cudaStreamQuery(gpu_lattice(base)->exchange) != cudaErrorNotReady;
+int64_t packed(Lattice *base) {
+    DeviceHalo *halo = &gpu_lattice(base)->halo;
+    while (halo->slices_ready < halo->slices.size() &&
+           cudaEventQuery(halo->slices[halo->slices_ready]) != cudaErrorNotReady)
+        halo->slices_ready++;
+    return min64((int64_t)halo->slices_ready * HALO_SLICE, halo->outgoing.count);
+}
+
+void received(Lattice *base, int64_t first, int64_t count) {
+    GpuLattice *lattice = gpu_lattice(base);
+    const DeviceHalo *halo = &lattice->halo;
+    if (halo->host_receive && !has_failed(lattice))
+        stage(lattice, halo->receive, halo->host_receive, first, count);
 }
 
 void unpack(Lattice *base, int grid) {
     GpuLattice *lattice = gpu_lattice(base);
     const DeviceHalo *halo = &lattice->halo;
     if (has_failed(lattice)) return;
-    if (halo->host_receive)
-        cudaMemcpyAsync(halo->receive, halo->host_receive, list_bytes(halo->incoming), cudaMemcpyHostToDevice,
-                        lattice->exchange);
     unpack_cells<<<list_blocks(halo->incoming.count), LIST_THREADS, 0, lattice->exchange>>>(
         lattice->buffers[grid], lattice->layout, halo->incoming, halo->receive);
     order_streams(lattice, lattice->exchange, lattice->updates);

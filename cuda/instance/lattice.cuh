@@ -36,7 +36,9 @@ struct DevicePlan {
 struct DeviceHalo {
     CellList outgoing, incoming, wrap_from, wrap_to;
     real *send, *receive;
-    real *host_send, *host_receive; // pinned; NULL where MPI takes the GPU's buffers
+    real *host_send, *host_receive;  // pinned; NULL where MPI takes the GPU's buffers
+    std::vector<cudaEvent_t> slices; // each marks a HALO_SLICE of the outgoing cells as ready
+    size_t slices_ready;
 };
 
 struct GpuLattice : Lattice {
@@ -134,7 +136,8 @@ Status attach_halo(Lattice *lattice, HaloCells *halo, Error *error);
 void detach_halo(GpuLattice *lattice);
 void wrap(Lattice *lattice, int grid);
 void pack(Lattice *lattice, int grid);
-bool packed(Lattice *lattice);
+int64_t packed(Lattice *lattice);
+void received(Lattice *lattice, int64_t first, int64_t count);
 void unpack(Lattice *lattice, int grid);
 
 // access.cu

@@ -57,6 +57,9 @@ typedef struct {
     int64_t count;
 } CellList;
 
+// An exchange moves in slices of this many cells, so that one can travel while the next leaves a GPU.
+enum { HALO_SLICE = 1 << 15 };
+
 // The cells of one exchange. Buffers hold Q values for each listed cell.
 typedef struct {
     CellList outgoing, incoming;
@@ -88,7 +91,10 @@ typedef struct {
     Status (*attach_halo)(Lattice *lattice, HaloCells *halo, Error *error);
     void (*wrap)(Lattice *lattice, int grid);
     void (*pack)(Lattice *lattice, int grid);
-    bool (*packed)(Lattice *lattice); // the send buffer is full, and the receive buffer is free
+    // How many cells of the send buffer are ready. Once any are, the receive buffer is free.
+    int64_t (*packed)(Lattice *lattice);
+    // Tells of a run of cells that has reached the receive buffer. unpack() follows the last.
+    void (*received)(Lattice *lattice, int64_t first, int64_t count);
     void (*unpack)(Lattice *lattice, int grid);
 
     // These four are done when they return. Populations are canonical, Q to a cell; write() fills grid 0.

@@ -35,6 +35,10 @@ static Box sheltered_cells(const ProcessGrid *grid, const Patch *patch, Wrap wra
     return sheltered;
 }
 
+static int message_count(const Halo *halo) {
+    return halo->map.receives.count + halo->map.sends.count;
+}
+
 Status halo_create(const World *world, const ProcessGrid *grid, const Variant *variant,
                    const Backend *backend, Lattice *lattice, Halo *halo, Error *error) {
     *halo = (Halo){
@@ -46,7 +50,8 @@ Status halo_create(const World *world, const ProcessGrid *grid, const Variant *v
     };
     int depth = pattern_halo_depth(variant->pattern, variant->depth);
     TRY(halo_map_create(grid, world->rank, &lattice->patch, depth, variant->wrap, &halo->map, error));
-    halo->requests = calloc(2 * (size_t)halo->map.neighbour_count + 1, sizeof(MPI_Request));
+    halo->completed = calloc((size_t)message_count(halo) + 1, sizeof *halo->completed);
+    if (halo->completed) halo->requests = calloc((size_t)message_count(halo) + 1, sizeof(MPI_Request));
     if (!halo->requests) return fail_no_memory(error, "the halo exchange");
     MPI_Type_contiguous((int)halo->cell_bytes, MPI_BYTE, &halo->cell_type);
     MPI_Type_commit(&halo->cell_type);
@@ -57,45 +62,62 @@ Status halo_create(const World *world, const ProcessGrid *grid, const Variant *v
 void halo_free(Halo *halo) {
     if (halo->requests) MPI_Type_free(&halo->cell_type);
     free(halo->requests);
+    free(halo->completed);
     halo_map_free(&halo->map);
     *halo = (Halo){0};
 }
 
-// Sends go first. Otherwise a late rank clears its neighbour to send before asking to itself, the answer then
-// queues behind the neighbour's data, and the two directions of a link take turns.
-static void post_messages(Halo *halo) {
-    char *incoming = halo->map.cells.receive_buffer;
+// Returns false if the next message is not packed yet, or there is none.
+static bool post_next_send(Halo *halo, int64_t packed) {
+    if (halo->sends_posted == halo->map.sends.count) return false;
+    Message message = halo->map.sends.items[halo->sends_posted];
+    if (message.first + message.count > packed) return false;
     char *outgoing = halo->map.cells.send_buffer;
-    int count = halo->map.neighbour_count;
-    for (int i = 0; i < count; i++) {
-        const Neighbour *to = &halo->map.neighbours[i];
-        MPI_Isend(outgoing + to->first_sent * halo->cell_bytes, (int)to->sent, halo->cell_type, to->rank,
-                  HALO_TAG, halo->ranks, &halo->requests[count + i]);
+    MPI_Isend(outgoing + message.first * halo->cell_bytes, (int)message.count, halo->cell_type, message.rank,
+              HALO_TAG, halo->ranks, &halo->requests[halo->map.receives.count + halo->sends_posted++]);
+    return true;
+}
+
+static void post_receives(Halo *halo) {
+    char *incoming = halo->map.cells.receive_buffer;
+    for (int i = 0; i < halo->map.receives.count; i++) {
+        Message message = halo->map.receives.items[i];
+        MPI_Irecv(incoming + message.first * halo->cell_bytes, (int)message.count, halo->cell_type,
+                  message.rank, HALO_TAG, halo->ranks, &halo->requests[i]);
     }
+    halo->receives_posted = true;
+}
+
+static void hand_over_arrivals(Halo *halo) {
+    const MessageList *receives = &halo->map.receives;
+    int count = 0;
+    MPI_Testsome(receives->count + halo->sends_posted, halo->requests, &count, halo->completed,
+                 MPI_STATUSES_IGNORE);
+    if (count == MPI_UNDEFINED) return;
+    halo->unfinished -= count;
     for (int i = 0; i < count; i++) {
-        const Neighbour *from = &halo->map.neighbours[i];
-        MPI_Irecv(incoming + from->first_received * halo->cell_bytes, (int)from->received, halo->cell_type,
-                  from->rank, HALO_TAG, halo->ranks, &halo->requests[i]);
+        if (halo->completed[i] >= receives->count) continue;
+        Message message = receives->items[halo->completed[i]];
+        halo->backend->received(halo->lattice, message.first, message.count);
     }
 }
 
+// Sends go first. Otherwise a late rank clears its neighbour to send before asking to itself, the answer then
+// queues behind the neighbour's data, and the two directions of a link take turns.
 static void make_progress(Halo *halo) {
-    if (halo->progress == HALO_PACKING && halo->backend->packed(halo->lattice)) {
-        post_messages(halo);
-        halo->progress = HALO_TRAVELLING;
-    }
-    if (halo->progress == HALO_TRAVELLING) {
-        int done = 0;
-        MPI_Testall(2 * halo->map.neighbour_count, halo->requests, &done, MPI_STATUSES_IGNORE);
-        if (done) halo->progress = HALO_ARRIVED;
-    }
+    int64_t packed = halo->backend->packed(halo->lattice);
+    if (packed == 0) return;
+    while (post_next_send(halo, packed))
+        if (halo->receives_posted) hand_over_arrivals(halo);
+    if (!halo->receives_posted) post_receives(halo);
+    hand_over_arrivals(halo);
 }
 
 // A look at a network can cost a system call, so a sweep's many offers are not all taken.
 void halo_poll(void *context) {
     const double pause_seconds = 200e-6;
     Halo *halo = context;
-    if (halo->progress == HALO_ARRIVED || clock_seconds() < halo->next_poll) return;
+    if (halo->unfinished == 0 || clock_seconds() < halo->next_poll) return;
     make_progress(halo);
     halo->next_poll = clock_seconds() + pause_seconds;
 }
@@ -113,7 +135,9 @@ void halo_begin(Halo *halo, int grid) {
     double since = clock_seconds();
     halo->grid = grid;
     halo->backend->pack(halo->lattice, grid);
-    halo->progress = HALO_PACKING;
+    halo->sends_posted = 0;
+    halo->receives_posted = false;
+    halo->unfinished = message_count(halo);
     make_progress(halo);
     charge(halo, &since);
 }
@@ -121,7 +145,7 @@ void halo_begin(Halo *halo, int grid) {
 void halo_finish(Halo *halo) {
     if (!halo_has_messages(halo)) return;
     double since = clock_seconds();
-    while (halo->progress != HALO_ARRIVED) {
+    while (halo->unfinished > 0) {
         make_progress(halo);
         charge(halo, &since);
     }

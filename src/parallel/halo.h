@@ -12,9 +12,11 @@ typedef struct {
     Box sheltered; // the cells whose update needs no message; it extends past the other sides of the patch
     size_t cell_bytes;
     MPI_Datatype cell_type;
-    MPI_Request *requests;
+    MPI_Request *requests; // the receives, then the sends
+    int *completed;        // room for an index to each
     int grid;
-    enum { HALO_PACKING, HALO_TRAVELLING, HALO_ARRIVED } progress;
+    int sends_posted, unfinished;
+    bool receives_posted;
     double next_poll;       // on the clock
     double exposed_seconds; // spent on messages while no update ran
 } Halo;
@@ -24,7 +26,7 @@ Status halo_create(const World *world, const ProcessGrid *grid, const Variant *v
 void halo_free(Halo *halo);
 
 static inline bool halo_has_messages(const Halo *halo) {
-    return halo->map.neighbour_count > 0;
+    return halo->map.sends.count > 0;
 }
 
 // Between these two, only sheltered cells may be updated.

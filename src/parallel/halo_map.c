@@ -29,10 +29,16 @@ static void append_images(const ProcessGrid *grid, const Patch *patch, int depth
     }
 }
 
+// Cuts the cells from `first` up to `end` into messages. It only counts them until the list has its memory.
+static void append_messages(MessageList *list, int rank, int64_t first, int64_t end) {
+    for (; first < end; first += HALO_SLICE, list->count++)
+        if (list->items) list->items[list->count] = (Message){rank, first, min64(HALO_SLICE, end - first)};
+}
+
 static void list_cells(const ProcessGrid *grid, int rank, const Patch *patch, int depth, Wrap wrap,
                        HaloMap *map) {
     HaloCells *cells = &map->cells;
-    map->neighbour_count = 0;
+    map->sends.count = map->receives.count = 0;
     if (box_is_empty(patch->owned)) return;
     for (int other = 0; other < grid->ranks_x * grid->ranks_y; other++) {
         Box theirs = process_grid_box(grid, other);
@@ -41,15 +47,12 @@ static void list_cells(const ProcessGrid *grid, int rank, const Patch *patch, in
             append_images(grid, patch, depth, theirs, theirs, &cells->wrap_from, &cells->wrap_to);
             continue;
         }
-        Neighbour neighbour = {
-            .rank = other, .first_sent = cells->outgoing.count, .first_received = cells->incoming.count};
+        int64_t first_sent = cells->outgoing.count;
+        int64_t first_received = cells->incoming.count;
         append_images(grid, patch, depth, patch->owned, theirs, &cells->outgoing, NULL);
         append_images(grid, patch, depth, theirs, patch->owned, NULL, &cells->incoming);
-        neighbour.sent = cells->outgoing.count - neighbour.first_sent;
-        neighbour.received = cells->incoming.count - neighbour.first_received;
-        if (neighbour.sent == 0) continue;
-        if (map->neighbours) map->neighbours[map->neighbour_count] = neighbour;
-        map->neighbour_count++;
+        append_messages(&map->sends, other, first_sent, cells->outgoing.count);
+        append_messages(&map->receives, other, first_received, cells->incoming.count);
     }
 }
 
@@ -64,9 +67,11 @@ Status halo_map_create(const ProcessGrid *grid, int rank, const Patch *patch, in
     *map = (HaloMap){0};
     HaloCells *cells = &map->cells;
     list_cells(grid, rank, patch, depth, wrap, map);
-    map->neighbours = calloc((size_t)map->neighbour_count + 1, sizeof *map->neighbours);
-    if (!map->neighbours || !allocate_counted(&cells->outgoing) || !allocate_counted(&cells->incoming) ||
-        !allocate_counted(&cells->wrap_from) || !allocate_counted(&cells->wrap_to)) {
+    map->sends.items = calloc((size_t)map->sends.count + 1, sizeof(Message));
+    map->receives.items = calloc((size_t)map->receives.count + 1, sizeof(Message));
+    if (!map->sends.items || !map->receives.items || !allocate_counted(&cells->outgoing) ||
+        !allocate_counted(&cells->incoming) || !allocate_counted(&cells->wrap_from) ||
+        !allocate_counted(&cells->wrap_to)) {
         halo_map_free(map);
         return fail_no_memory(error, "the lists of ghost cells");
     }
@@ -79,6 +84,7 @@ void halo_map_free(HaloMap *map) {
     free(map->cells.incoming.cells);
     free(map->cells.wrap_from.cells);
     free(map->cells.wrap_to.cells);
-    free(map->neighbours);
+    free(map->sends.items);
+    free(map->receives.items);
     *map = (HaloMap){0};
 }

@@ -5,17 +5,21 @@
 #include "kernel/backend.h"
 #include "parallel/process_grid.h"
 
-// One message each way: runs of the outgoing and incoming cell lists.
+// A run of the outgoing or the incoming cells, at most HALO_SLICE long.
 typedef struct {
     int rank;
-    int64_t first_sent, sent;
-    int64_t first_received, received;
-} Neighbour;
+    int64_t first, count;
+} Message;
+
+// In the order of their cells.
+typedef struct {
+    Message *items;
+    int count;
+} MessageList;
 
 typedef struct {
     HaloCells cells;
-    Neighbour *neighbours;
-    int neighbour_count;
+    MessageList sends, receives;
 } HaloMap;
 
 Status halo_map_create(const ProcessGrid *grid, int rank, const Patch *patch, int depth, Wrap wrap,

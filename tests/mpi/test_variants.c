@@ -1,6 +1,7 @@
 // Every variant gives the same bits. tests/support/walk.h says how to narrow the walk.
 // Ranks: 1 2 3 4 5 6
 #include "cpu/isa.h"
+#include "kernel/backend.h"
 #include "tests/support/agreement.h"
 
 enum { PRECISIONS = 2 };
@@ -116,6 +117,28 @@ static void blocked_agrees_at_every_depth(void **state) {
     }
 }
 
+// The messages to one neighbour share a tag, and the last of them is short.
+static void halos_of_several_messages_agree(void **state) {
+    const World *world = *state;
+    Variants variants = walk_variants(world);
+    Random random = walk_random(30);
+    Case setup = plain_case("long_seams", HALO_SLICE + 37, 7, "pppp");
+    Trial *reference = trial_reference(&setup, PRECISION_FP32);
+    trial_advance(reference, 7);
+    for (int i = 0; i < variants.count; i++) {
+        Variant variant = variants.all[i];
+        if (!takes_depth(variant, 2, PRECISION_FP32)) continue;
+        variant.depth = 2;
+        variant.threads = variant.ranks_x = 1;
+        variant.ranks_y = world->size;
+        variant.wrap = WRAP_MPI;
+        for (variant.overlap = OVERLAP_ON; variant.overlap <= OVERLAP_OFF; variant.overlap++)
+            assert_variant_agrees(world, variant, reference, &random);
+    }
+    trial_free(reference);
+    case_free(&setup);
+}
+
 static void assert_blocked_agrees_on_gpu(const World *world, const Case *setup, Precision precision) {
     Variant variant = {.backend = BACKEND_CUDA, .pattern = PATTERN_PULL, .precision = precision};
     Trial *reference = trial_from_noise(world, setup, variant);
@@ -190,6 +213,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(every_variant_agrees_on_the_awkward_cases),
         cmocka_unit_test(every_kernel_agrees),
         cmocka_unit_test(blocked_agrees_at_every_depth),
+        cmocka_unit_test(halos_of_several_messages_agree),
         cmocka_unit_test(blocked_agrees_on_a_large_grid),
         cmocka_unit_test(auto_agrees_from_every_initial_state),
         cmocka_unit_test(the_walk_includes_a_gpu),

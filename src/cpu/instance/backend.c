@@ -107,6 +107,17 @@ static void pack(Lattice *base, int index) {
         cell_pack(lattice->grids[index], base->layout, list.cells[i], buffer + i * Q);
 }
 
+static int64_t packed(Lattice *base) {
+    return cpu_lattice(base)->halo.outgoing.count;
+}
+
+// unpack() reads the receive buffer where it is.
+static void received(Lattice *base, int64_t first, int64_t count) {
+    (void)base;
+    (void)first;
+    (void)count;
+}
+
 static void unpack(Lattice *base, int index) {
     const CpuLattice *lattice = cpu_lattice(base);
     CellList list = lattice->halo.incoming;
@@ -162,7 +173,7 @@ static double *remembered(Lattice *base) {
 }
 
 // Every call here has finished when it returns.
-static bool always(Lattice *base) {
+static bool idle(Lattice *base) {
     (void)base;
     return true;
 }
@@ -182,13 +193,14 @@ const Backend INSTANCE(cpu_backend) = {
     .attach_halo = attach_halo,
     .wrap = wrap,
     .pack = pack,
-    .packed = always,
+    .packed = packed,
+    .received = received,
     .unpack = unpack,
     .read = read_cells,
     .write = write_cells,
     .tally = tally_cells,
     .copy = copy,
     .remembered = remembered,
-    .idle = always,
+    .idle = idle,
     .wait = report_failure,
 };
