@@ -113,15 +113,15 @@ int propose_tilings(const Hardware *hardware, Box owned, Tiling asked, Tiling ti
     const GpuInfo *gpu = &hardware->gpu;
     constexpr int SMALL = MARCH_WIDTH - 1;
     const Tiling likely[] = {
-        {6, SMALL},
-        {8, SMALL},
         {4, SMALL},
         {3, SMALL},
+        {2, SMALL},
+        {6, SMALL},
+        {8, SMALL},
         {BEST_DEPTH, MARCH_WIDTH},
         {BEST_DEPTH == 12 ? 8 : 12, MARCH_WIDTH},
         {7, MARCH_WIDTH},
         {6, MARCH_WIDTH},
-        {2, SMALL},
     };
     int count = 0;
     for (Tiling tiling : likely) {

@@ -19,16 +19,19 @@ static __device__ __noinline__ Populations collide_intricate(const Model &model,
     return cell;
 }
 
+__device__ inline void collide_steadily(const Model &model, Operator kind, Links links, Populations &cell) {
+    collide(kind, &model.collider, cell.f);
+    if (links & LINKS_ADJUSTED) add_steady_momentum(&model.rules, links, cell.f);
+}
+
 // `locate` gives the cell's Site, and is called only where a rule needs it.
 template <class Locate>
 __device__ void collide_cell(const Model &model, Operator kind, Links links, int64_t step, Locate locate,
                              Populations &cell) {
-    if (links & intricate_links(&model.rules, step)) {
+    if (links & intricate_links(&model.rules, step))
         cell = collide_intricate(model, links, locate(), cell);
-        return;
-    }
-    collide(kind, &model.collider, cell.f);
-    if (links & LINKS_ADJUSTED) add_steady_momentum(&model.rules, links, cell.f);
+    else
+        collide_steadily(model, kind, links, cell);
 }
 
 } // namespace NINEFOLD_INSTANCE

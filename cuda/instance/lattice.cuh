@@ -50,6 +50,8 @@ struct GpuLattice : Lattice {
     CellList batch; // with `batch_values`, for reading and writing cells
     real *batch_values;
     Tally *tallies;
+    void *mail; // with `last_stamp`, for mail.cuh
+    uint32_t last_stamp;
     cudaStream_t updates, exchange;
     cudaEvent_t milestone;
     std::vector<void *> allocations;
@@ -67,6 +69,11 @@ inline bool has_failed(const GpuLattice *lattice) {
 // Whether TERRAIN_RULES can mean more than a moving wall or a uniform inlet.
 inline bool has_intricate_rules(const GpuLattice *lattice) {
     return lattice->model.rules.intricate != LINKS_CURVED || lattice->walls->curved_count > 0;
+}
+
+// Whether all collisions from `step` on may be collide_steadily().
+inline bool is_steady_from(const GpuLattice *lattice, int64_t step) {
+    return !has_intricate_rules(lattice) && step >= lattice->model.rules.ramps_over;
 }
 
 // Keeps the first failure for wait(). `action` completes "the GPU could not ...".

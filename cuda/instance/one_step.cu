@@ -98,8 +98,7 @@ __global__ void __launch_bounds__(block_threads(LAYOUT, PLAIN),
         if constexpr (!PLAIN) {
             collide_cell(model, kind, links, pass.step, locate, populations);
         } else if (move_collides(MOVE)) {
-            collide(kind, &model.collider, f);
-            if (links & LINKS_ADJUSTED) add_steady_momentum(&model.rules, links, f);
+            collide_steadily(model, kind, links, populations);
         }
         if (LAYOUT != LAYOUT_AOS) cell_write(pass.target, LAYOUT, MOVE, cell, links, f);
     }
@@ -116,8 +115,7 @@ void launch_as(GpuLattice *lattice, const Pass &pass) {
 }
 
 void launch(GpuLattice *lattice, Move move, const Pass &pass) {
-    bool plain = lattice->model.collider.kind != OPERATOR_MOMENTS && !has_intricate_rules(lattice) &&
-                 pass.step >= lattice->model.rules.ramps_over;
+    bool plain = lattice->model.collider.kind != OPERATOR_MOMENTS && is_steady_from(lattice, pass.step);
     with_constant<LAYOUT_SOA, LAYOUT_AOS, LAYOUT_AOSOA>(lattice->layout, [&](auto layout) {
         with_constant<MOVE_COLLIDE, MOVE_STREAM, MOVE_PULL, MOVE_PUSH, MOVE_AA_EVEN, MOVE_AA_ODD>(
             move, [&](auto chosen) {

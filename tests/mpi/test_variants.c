@@ -139,44 +139,6 @@ static void halos_of_several_messages_agree(void **state) {
     case_free(&setup);
 }
 
-static void assert_blocked_agrees_on_gpu(const World *world, const Case *setup, Precision precision) {
-    Variant variant = {.backend = BACKEND_CUDA, .pattern = PATTERN_PULL, .precision = precision};
-    Trial *reference = trial_from_noise(world, setup, variant);
-    variant.pattern = PATTERN_BLOCKED;
-    Trial *trial = trial_from_noise(world, setup, variant);
-    int64_t steps = 2 * solver_plan(trial->solver)->variant.depth + 2;
-    trial_advance(trial, steps);
-    trial_advance(reference, steps);
-    if (trial_survey(trial).hash != trial_survey(reference).hash) fail_trial(trial, "the hash is not pull's");
-    trial_free(trial);
-    trial_free(reference);
-}
-
-static int gpu_variant_count(const World *world) {
-    Variant variants[MAX_VARIANTS];
-    int count = plan_list_variants(world, variants);
-    int on_gpu = 0;
-    for (int i = 0; i < count; i++) on_gpu += variants[i].backend == BACKEND_CUDA;
-    return on_gpu;
-}
-
-// From 2^23 cells, a GPU marches with kernels of their own.
-static void blocked_agrees_on_a_large_grid(void **state) {
-    const World *world = *state;
-    if (world->size > 1) return;
-    if (gpu_variant_count(world) == 0) skip_because("no GPU");
-    Case setup = plain_case("large", 4099, 2051, "ioms");
-    add_circle(&setup, 3001.3, 1200.7, 150.1, WALLS_STAIRCASE);
-    add_circle(&setup, 1000.3, 700.7, 90.1, WALLS_CURVED);
-    for (Precision precision = 0; precision < (int)PRECISIONS; precision++) {
-        for (Collision collision = COLLISION_BGK; collision <= COLLISION_TRT; collision++) {
-            setup.fluid.collision = collision;
-            assert_blocked_agrees_on_gpu(world, &setup, precision);
-        }
-    }
-    case_free(&setup);
-}
-
 // A trial of depths and tiles must leave no trace, and a case's own start must not depend on the variant.
 static void auto_agrees_from_every_initial_state(void **state) {
     const World *world = *state;
@@ -202,21 +164,13 @@ static void auto_agrees_from_every_initial_state(void **state) {
     case_free(&setup);
 }
 
-static void the_walk_includes_a_gpu(void **state) {
-    int on_gpu = gpu_variant_count(*state);
-    if (on_gpu == 0) skip_because("no GPU");
-    assert_true(on_gpu >= PRECISIONS * (3 * 4 + 1));
-}
-
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_variant_agrees_on_the_awkward_cases),
         cmocka_unit_test(every_kernel_agrees),
         cmocka_unit_test(blocked_agrees_at_every_depth),
         cmocka_unit_test(halos_of_several_messages_agree),
-        cmocka_unit_test(blocked_agrees_on_a_large_grid),
         cmocka_unit_test(auto_agrees_from_every_initial_state),
-        cmocka_unit_test(the_walk_includes_a_gpu),
     };
     return run_tests_on_ranks(tests, COUNT_OF(tests), argc, argv);
 }

@@ -1,0 +1,82 @@
+// The GPU kernels that only certain sizes reach. These grids are too large for the CPU's reference, so they
+// are held against the GPU's own `pull`.
+// Ranks: 1
+#include "tests/support/agreement.h"
+
+static int gpu_variant_count(const World *world) {
+    Variant variants[MAX_VARIANTS];
+    int count = plan_list_variants(world, variants);
+    int on_gpu = 0;
+    for (int i = 0; i < count; i++) on_gpu += variants[i].backend == BACKEND_CUDA;
+    return on_gpu;
+}
+
+static void a_gpu_has_every_variant(void **state) {
+    int on_gpu = gpu_variant_count(*state);
+    if (on_gpu == 0) skip_because("no GPU");
+    assert_int_equal(on_gpu, 2 * (3 * 4 + 1));
+}
+
+// The first leg passes the end of the ramps, so the second may take other kernels.
+static void assert_blocked_agrees(const World *world, const Case *setup, Variant blocked, int passes) {
+    Variant pull = {.backend = BACKEND_CUDA, .pattern = PATTERN_PULL, .precision = blocked.precision};
+    blocked.backend = BACKEND_CUDA;
+    blocked.pattern = PATTERN_BLOCKED;
+    Trial *reference = trial_from_noise(world, setup, pull);
+    Trial *trial = trial_from_noise(world, setup, blocked);
+    for (int leg = 0; leg < 2; leg++) {
+        int64_t steps = (int64_t)(passes + leg) * solver_plan(trial->solver)->variant.depth + 2;
+        trial_advance(trial, steps);
+        trial_advance(reference, steps);
+        if (trial_survey(trial).hash != trial_survey(reference).hash)
+            fail_trial(trial, "the hash is not pull's");
+    }
+    trial_free(trial);
+    trial_free(reference);
+}
+
+// From 2^23 cells, a GPU marches with kernels of their own.
+static void blocked_agrees_on_a_large_grid(void **state) {
+    if (gpu_variant_count(*state) == 0) skip_because("no GPU");
+    Case setup = plain_case("large", 4099, 2051, "ioms");
+    add_circle(&setup, 3001.3, 1200.7, 150.1, WALLS_STAIRCASE);
+    add_circle(&setup, 1000.3, 700.7, 90.1, WALLS_CURVED);
+    for (Precision precision = 0; precision_names[precision]; precision++) {
+        for (Collision collision = COLLISION_BGK; collision <= COLLISION_TRT; collision++) {
+            setup.fluid.collision = collision;
+            assert_blocked_agrees(*state, &setup, (Variant){.precision = precision}, 2);
+        }
+    }
+    case_free(&setup);
+}
+
+// On Hopper, the tiles of the first size have two grids. Those of the second overlap them in FP64, and those
+// of the third in FP32. Many passes use each slot of the mailbox again and again.
+static void resident_tiles_agree_over_many_passes(void **state) {
+    if (gpu_variant_count(*state) == 0) skip_because("no GPU");
+    const int64_t sides[] = {250, 490, 610};
+    const char *const boundaries[] = {"ppwm", "iopp"};
+    int passes = walk_is_light() ? 3 : 200;
+    for (int i = 0; i < COUNT_OF(sides); i++) {
+        for (int k = 0; k < COUNT_OF(boundaries); k++) {
+            Case setup = plain_case("resident", sides[i] + 7, sides[i], boundaries[k]);
+            add_circle(&setup, 101.3, 120.7, 30.1, k == 0 ? WALLS_STAIRCASE : WALLS_CURVED);
+            for (Collision collision = COLLISION_BGK; collision <= COLLISION_MRT; collision++) {
+                setup.fluid.collision = collision;
+                Variant variant = {.depth = 4 - (int)collision, .tile = 63};
+                for (; precision_names[variant.precision]; variant.precision++)
+                    assert_blocked_agrees(*state, &setup, variant, passes);
+            }
+            case_free(&setup);
+        }
+    }
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_gpu_has_every_variant),
+        cmocka_unit_test(blocked_agrees_on_a_large_grid),
+        cmocka_unit_test(resident_tiles_agree_over_many_passes),
+    };
+    return run_tests_on_ranks(tests, COUNT_OF(tests), argc, argv);
+}
