@@ -112,27 +112,20 @@ bool marches(Tiling tiling) {
 int propose_tilings(const Hardware *hardware, Box owned, Tiling asked, Tiling tilings[MAX_TILINGS]) {
     const GpuInfo *gpu = &hardware->gpu;
     constexpr int SMALL = MARCH_WIDTH - 1;
-    const Tiling likely[] = {
-        {4, SMALL},
-        {3, SMALL},
-        {2, SMALL},
-        {6, SMALL},
-        {8, SMALL},
-        {BEST_DEPTH, MARCH_WIDTH},
-        {BEST_DEPTH == 12 ? 8 : 12, MARCH_WIDTH},
-        {7, MARCH_WIDTH},
-        {6, MARCH_WIDTH},
-    };
+    constexpr int64_t MOST_CELLS_IN_TURNS = 1 << 22;
     int count = 0;
-    for (Tiling tiling : likely) {
-        if (asked.tile && marches(asked) != marches(tiling)) continue;
+    auto offer = [&](Tiling tiling, bool only_if_held) {
+        if (asked.tile && marches(asked) != marches(tiling)) return;
         tiling = {asked.depth ? asked.depth : tiling.depth, asked.tile ? asked.tile : tiling.tile};
-        bool fits = marches(tiling) ? march_fits(gpu, tiling.depth)
-                                    : resident_fits(gpu, tiling.depth) &&
-                                          (asked.tile || resident_holds(gpu, owned, tiling));
-        bool repeats = count > 0 && memcmp(&tilings[count - 1], &tiling, sizeof tiling) == 0;
-        if (fits && !repeats) tilings[count++] = tiling;
-    }
+        if (!(marches(tiling) ? march_fits(gpu, tiling.depth) : resident_fits(gpu, tiling.depth))) return;
+        if (only_if_held && !asked.tile && !resident_holds(gpu, owned, tiling)) return;
+        auto same = [&](Tiling known) { return known.depth == tiling.depth && known.tile == tiling.tile; };
+        if (std::none_of(tilings, tilings + count, same)) tilings[count++] = tiling;
+    };
+    for (int depth : {4, 3, 2, 6, 8}) offer({depth, SMALL}, true);
+    for (int depth : {BEST_DEPTH, 12, 8, 7, 6}) offer({depth, MARCH_WIDTH}, false);
+    // A middling grid with many rules marches slowly. Resident tiles can beat that, even by taking turns.
+    if (box_cells(owned) <= MOST_CELLS_IN_TURNS) offer({8, SMALL}, false);
     return count;
 }
 

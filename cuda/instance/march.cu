@@ -8,8 +8,10 @@ namespace {
 constexpr int MOST_LEVELS = sizeof(real) == 4 ? 3 : 4;
 constexpr int64_t LARGE_CELLS = 1 << 23;
 
-// The time of a row with wall rules, in open rows.
-constexpr double STEADY_COST = 3.5, INTRICATE_COST = sizeof(real) == 4 ? 8 : 11;
+// The time of a row with wall rules, in open rows. Those of OPERATOR_MOMENTS are slow themselves.
+double rules_cost(const GpuLattice *lattice) {
+    return has_intricate_rules(lattice) && lattice->model.collider.kind != OPERATOR_MOMENTS ? 5 : 3.5;
+}
 
 // Many levels a warp save instructions. Few give more warps, and shorter beats, which short tiles need.
 int levels_per_warp(const GpuLattice *lattice, int depth) {
@@ -72,7 +74,7 @@ DevicePlan plan_for(GpuLattice *lattice, const Sweep *sweep) {
     request.strip_width = MARCH_WIDTH - 2 * strip_margin(request.depth);
     int levels = levels_per_warp(lattice, request.depth);
     request.pipelines = gpu->multiprocessors * (int)block_shape(gpu, request.depth, levels).z;
-    request.rules_cost = has_intricate_rules(lattice) ? INTRICATE_COST : STEADY_COST;
+    request.rules_cost = rules_cost(lattice);
 
     MarchPlan plan;
     if (march_plan_create(&lattice->patch, lattice->walls, &request, &plan, &lattice->failure) != STATUS_OK)

@@ -109,37 +109,59 @@ __device__ void collide_plainly(const Model &model, Row &row) {
     }
 }
 
-// Every cell takes the plain collision, so the warp stays together. The few with intricate rules have worked
-// out their own result before, and put it back after. `site` is that of the thread's first cell.
+// Applies the intricate rules to cell `chosen`. Registers cannot be indexed, so each cell is offered in turn.
+__device__ inline void apply_rules_to(int chosen, const Model &model, RunLinks links, Site site,
+                                      const volatile real before[RUN][Q], Row &row) {
+    Populations cell = cell_of(row, 0);
+    Links own = links.at[0];
+    UNROLL
+    for (int i = 1; i < RUN; i++) {
+        if (i != chosen) continue;
+        cell = cell_of(row, i);
+        own = links.at[i];
+    }
+    real arrived[Q] = {};
+    if (own & LINKS_CURVED) {
+        UNROLL
+        for (int q = EAST; q < Q; q++) arrived[q] = before[chosen][q];
+    }
+    cell_apply_rules(&model, own, {site.x + chosen, site.y, site.step}, arrived, cell.f);
+    UNROLL
+    for (int i = 0; i < RUN; i++)
+        if (i == chosen) set_cell(row, i, cell);
+}
+
+// Every cell takes the plain collision, so the warp stays together. The few with intricate rules then share
+// one copy of their code. `site` is that of the thread's first cell.
 template <Operator KIND>
 __device__ void collide_with_rules(const Model &model, RunLinks links, Site site, Row &row) {
-    Links intricate = intricate_links(&model.rules, site.step);
     bool adjusted = warp_has(links, LINKS_ADJUSTED);
-    volatile real results[RUN][Q]; // in memory, where they cost the other cells no registers
+    volatile real before[RUN][Q]; // in memory, where they cost the other cells no registers
     if (adjusted) {
         UNROLL
         for (int i = 0; i < RUN; i++) {
-            if (!(links.at[i] & intricate)) continue;
-            Populations cell =
-                collide_intricate(model, links.at[i], {site.x + i, site.y, site.step}, cell_of(row, i));
+            if (!(links.at[i] & LINKS_CURVED)) continue;
             UNROLL
-            for (int q = 0; q < Q; q++) results[i][q] = cell.f[q];
+            for (int q = EAST; q < Q; q++) before[i][q] = row.f[q].at[i];
         }
     }
     collide_plainly<KIND>(model, row);
     if (!adjusted) return;
+
+    unsigned pending = 0;
     UNROLL
     for (int i = 0; i < RUN; i++) {
-        if (!(links.at[i] & LINKS_ADJUSTED)) continue;
-        Populations cell = cell_of(row, i);
-        if (links.at[i] & intricate) {
-            UNROLL
-            for (int q = 0; q < Q; q++) cell.f[q] = results[i][q];
-        } else {
+        if (links.at[i] & intricate_links(&model.rules, site.step)) {
+            pending |= 1 << i;
+        } else if (links.at[i] & LINKS_ADJUSTED) {
+            Populations cell = cell_of(row, i);
             add_steady_momentum(&model.rules, links.at[i], cell.f);
+            set_cell(row, i, cell);
         }
-        set_cell(row, i, cell);
     }
+#pragma unroll 1
+    for (; pending; pending &= pending - 1)
+        apply_rules_to(__ffs(pending) - 1, model, links, site, before, row);
 }
 
 } // namespace NINEFOLD_INSTANCE

@@ -68,6 +68,25 @@ __device__ void read_cut_links(const Pass &pass, int64_t cell, Links links, real
             f[q] = *grid_slot(pass.source, LAYOUT, cell, read_slot(move_reads(MOVE), q, links));
 }
 
+// A call, so that the few cells that take it cost the others no registers.
+__device__ __noinline__ Populations collide_intricate(const Model &model, Links links, Site site,
+                                                      Populations arrived) {
+    Populations cell = arrived;
+    collide(model.collider.kind, &model.collider, cell.f);
+    cell_adjust(&model, links, site, arrived.f, cell.f);
+    return cell;
+}
+
+// `locate` gives the cell's Site, and is called only where a rule needs it.
+template <class Locate>
+__device__ void collide_cell(const Model &model, Operator kind, Links links, int64_t step, Locate locate,
+                             Populations &cell) {
+    if (links & intricate_links(&model.rules, step))
+        cell = collide_intricate(model, links, locate(), cell);
+    else
+        collide_steadily(model, kind, links, cell);
+}
+
 template <Layout LAYOUT, Move MOVE, bool PLAIN>
 __global__ void __launch_bounds__(block_threads(LAYOUT, PLAIN),
                                   multiprocessor_threads(LAYOUT, PLAIN) / block_threads(LAYOUT, PLAIN))

@@ -58,7 +58,8 @@ const void *kernel_for(const GpuLattice *lattice, const Residence &work) {
 // Tiles that wait for each other must all run at once, which a cooperative launch promises.
 void launch(GpuLattice *lattice, Residence work) {
     int cells = work.mosaic.columns * (work.mosaic.rows - 2);
-    dim3 threads((unsigned)min64(round_up(cells, WARP), RESIDENT_THREADS));
+    dim3 threads(
+        (unsigned)min64(round_up(cells, WARP), resident_threads(is_steady_from(lattice, work.step))));
     dim3 blocks((unsigned)tile_count(work.mosaic));
     size_t bytes = tile_bytes(work.mosaic);
     void *arguments[] = {&lattice->model, &work};

@@ -61,15 +61,19 @@ INLINE void cell_write(Grid grid, Layout layout, Move move, int64_t cell, Links 
     for (int q = 0; q < Q; q++) *grid_slot(grid, layout, cell, write_slot(move, q, links)) = f[q];
 }
 
-// For a cell with LINKS_ADJUSTED, after its collision.
-INLINE void cell_adjust(const Model *model, Links links, Site site, const real arrived[Q], real f[Q]) {
-    if (!(links & intricate_links(&model->rules, site.step))) {
-        add_steady_momentum(&model->rules, links, f);
-        return;
-    }
+// For a cell with intricate links, after its collision. `arrived` is read only with LINKS_CURVED.
+INLINE void cell_apply_rules(const Model *model, Links links, Site site, const real arrived[Q], real f[Q]) {
     const CurvedWall *wall = model->walls.curved;
     if (links & LINKS_CURVED) wall += model->walls.curved_index[patch_cell(&model->patch, site.x, site.y)];
     apply_wall_rules(&model->rules, links, wall, site, arrived, f);
+}
+
+// For a cell with LINKS_ADJUSTED, after its collision.
+INLINE void cell_adjust(const Model *model, Links links, Site site, const real arrived[Q], real f[Q]) {
+    if (links & intricate_links(&model->rules, site.step))
+        cell_apply_rules(model, links, site, arrived, f);
+    else
+        add_steady_momentum(&model->rules, links, f);
 }
 
 INLINE real resting_population(int q) {
