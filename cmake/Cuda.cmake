@@ -47,6 +47,13 @@ if(NOT CMAKE_CUDA_COMPILER)
   return()
 endif()
 
+# The kernels need __maxnreg__ and 16-byte atomic loads and stores.
+execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE banner ERROR_QUIET)
+if(banner MATCHES "release ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_LESS 12.4)
+  message(STATUS "nvcc ${CMAKE_MATCH_1} is older than 12.4: building without the CUDA back end")
+  return()
+endif()
+
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   ninefold_default_architectures(architectures)
   set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "GPU generations to compile for")

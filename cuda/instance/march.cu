@@ -8,7 +8,7 @@ namespace {
 constexpr int MOST_LEVELS = sizeof(real) == 4 ? 3 : 4;
 constexpr int64_t LARGE_CELLS = 1 << 23;
 
-// The time of a row with wall rules, in open rows. Those of OPERATOR_MOMENTS are slow themselves.
+// The time of a row with wall rules, in open rows, which are slower with OPERATOR_MOMENTS.
 double rules_cost(const GpuLattice *lattice) {
     return has_intricate_rules(lattice) && lattice->model.collider.kind != OPERATOR_MOMENTS ? 5 : 3.5;
 }

@@ -7,7 +7,8 @@ namespace {
 
 constexpr int64_t MOST_PASSES = 1 << 20; // in one launch
 
-// The most rows that a tile of this many columns can have, with the least gap.
+// The most rows that a tile of this many columns can have, with the least gap. A Route must also
+// be able to number its cells, and the slots of all tiles.
 int64_t most_rows(const GpuInfo *gpu, int columns) {
     int64_t routable = min64(1 << ROUTE_CELL_BITS, (1 << ROUTE_SLOT_BITS) / gpu->multiprocessors);
     int64_t bytes = gpu->shared_bytes - (columns + 1) * (int64_t)sizeof(Populations);

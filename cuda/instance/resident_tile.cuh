@@ -26,8 +26,8 @@ struct Mosaic {
 };
 
 struct Residence {
-    Grid source, target;
-    Mailbox mailbox; // where there are several passes; the box is then the whole domain
+    Grid source, target; // may be one grid: a tile stores only after hearing from all that load its cells
+    Mailbox mailbox;     // where there are several passes; the box is then the whole domain
     Box box;
     Mosaic mosaic;
     int64_t step;
@@ -43,7 +43,7 @@ struct Area {
 // every direction a constant offset. A cell's neighbour along x may lie in the next row, but then the link is
 // cut, or the cell is in the margin and its result is rubbish anyway.
 //
-// Where there is no room for both, the grids overlap, down to a gap of one row and one cell.
+// Where there is no room for both, the grids overlap but for one row and one cell.
 struct SharedTile {
     real *values[2];
     Links *links;
@@ -134,12 +134,11 @@ __device__ inline void store_tile(const Model &model, Grid target, const SharedT
     });
 }
 
-// Only a tile's rim lies in other tiles' margins.
 struct RouteCounts {
     int margin, rim;
 };
 
-// Listed once, so that the passes need no arithmetic on places.
+// A tile receives its margin and sends its rim. Listing them once spares the passes all arithmetic on places.
 __device__ inline RouteCounts list_routes(const Model &model, const SharedTile &tile, int depth) {
     auto list = [&](Area outer, Area hole, Route *routes) {
         return visit_frame(outer, hole, [&](int x, int y, int i) {

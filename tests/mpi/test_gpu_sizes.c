@@ -1,4 +1,4 @@
-// The GPU kernels that only certain sizes reach. These grids are too large for the CPU's reference, so they
+// The GPU kernels that only certain sizes and long runs reach. The CPU's reference would be too slow, so they
 // are held against the GPU's own `pull`.
 // Ranks: 1
 #include "tests/support/agreement.h"
@@ -50,13 +50,18 @@ static void blocked_agrees_on_a_large_grid(void **state) {
     case_free(&setup);
 }
 
-// On Hopper, the tiles of the first size have two grids. Those of the second overlap them in FP64, and those
-// of the third in FP32. Many passes use each slot of the mailbox again and again.
+// Enough to use each slot of the mailbox again, and to pass the ramps.
+static int many_passes(void) {
+    return walk_is_light() ? 5 : 200;
+}
+
+// With 132 multiprocessors, the tiles of the first size have two grids. Those of the second overlap them in
+// FP64, and those of the third in FP32.
 static void resident_tiles_agree_over_many_passes(void **state) {
     if (gpu_variant_count(*state) == 0) skip_because("no GPU");
     const int64_t sides[] = {250, 490, 610};
     const char *const boundaries[] = {"ppwm", "iopp"};
-    int passes = walk_is_light() ? 3 : 200;
+    int passes = many_passes();
     for (int i = 0; i < COUNT_OF(sides); i++) {
         for (int k = 0; k < COUNT_OF(boundaries); k++) {
             Case setup = plain_case("resident", sides[i] + 7, sides[i], boundaries[k]);
@@ -72,11 +77,28 @@ static void resident_tiles_agree_over_many_passes(void **state) {
     }
 }
 
+// A tile is then its own neighbour, and holds several images of one cell.
+static void deep_tiles_agree_on_tiny_periodic_grids(void **state) {
+    if (gpu_variant_count(*state) == 0) skip_because("no GPU");
+    const int64_t sizes[][2] = {{1, 1}, {2, 3}, {5, 40}};
+    const int depths[] = {1, 4, 13};
+    for (int i = 0; i < COUNT_OF(sizes); i++) {
+        Case setup = plain_case("tiny", sizes[i][0], sizes[i][1], "pppp");
+        setup.fluid.force_x = 1e-5;
+        for (int k = 0; k < COUNT_OF(depths); k++) {
+            Variant variant = {.depth = depths[k], .tile = 32, .precision = (Precision)((i + k) % 2)};
+            assert_blocked_agrees(*state, &setup, variant, many_passes());
+        }
+        case_free(&setup);
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_gpu_has_every_variant),
         cmocka_unit_test(blocked_agrees_on_a_large_grid),
         cmocka_unit_test(resident_tiles_agree_over_many_passes),
+        cmocka_unit_test(deep_tiles_agree_on_tiny_periodic_grids),
     };
     return run_tests_on_ranks(tests, COUNT_OF(tests), argc, argv);
 }
