@@ -30,11 +30,9 @@ struct Solver {
     void *batch_populations;
 };
 
-// Collective. Makes this the solver's depth and tile, with a halo to match.
-Status solver_use_tiling(Solver *solver, Tiling tiling, Error *error);
-
 // Collective. Reading the canonical state out of the other forms looks into the ghost cells.
 void solver_make_readable(Solver *solver);
 
-// Collective. Times the plan's tilings and keeps the fastest. It overwrites the state.
-Status solver_try_tilings(Solver *solver, Error *error);
+// Collective. Times the plan's contenders, and keeps the fastest with a halo to match. It overwrites the
+// state.
+Status solver_hold_trial(Solver *solver, Error *error);

@@ -30,6 +30,10 @@ Status plan_check_isa(Isa isa, Error *error) {
                 isa_names[isa_widest()]);
 }
 
+static bool leaves_pattern_open(const Variant *asked) {
+    return asked->pattern == PATTERN_AUTO && !asks_for_blocked(asked);
+}
+
 static Status check_request(const Variant *asked, Error *error) {
     if (asks_for_blocked(asked) && asked->pattern != PATTERN_AUTO && asked->pattern != PATTERN_BLOCKED)
         return fail(error, STATUS_BAD_INPUT,
@@ -58,36 +62,52 @@ static Status choose_device(const World *world, BackendKind backend, Plan *plan,
 }
 
 // All ranks must pass the same number of steps between exchanges, so they take rank 0's proposals.
-static Status propose_tilings(const World *world, Box owned, Plan *plan, Error *error) {
-    Variant *variant = &plan->variant;
+static Status enter_tilings(const World *world, const Variant *asked, Box owned, Plan *plan, Error *error) {
     Hardware hardware = hardware_for(plan);
-    Tiling asked = {variant->depth, variant->tile};
+    Tiling tilings[MAX_TILINGS] = {0};
+    int count = 0;
     if (world_is_root(world))
-        plan->tiling_count = backend_for(variant)->propose_tilings(&hardware, owned, asked, plan->tilings);
-    MPI_Bcast(&plan->tiling_count, 1, MPI_INT, 0, world->all);
-    MPI_Bcast(plan->tilings, sizeof plan->tilings, MPI_BYTE, 0, world->all);
-    if (plan->tiling_count == 0)
+        count = backend_for(&plan->variant)
+                    ->propose_tilings(&hardware, owned, (Tiling){asked->depth, asked->tile}, tilings);
+    MPI_Bcast(&count, 1, MPI_INT, 0, world->all);
+    MPI_Bcast(tilings, sizeof tilings, MPI_BYTE, 0, world->all);
+    if (count == 0)
         return fail(error, STATUS_SYSTEM,
                     "%s cannot run `blocked` that deep: use a smaller --depth, or leave it and --tile out",
                     plan->gpu.name);
+    for (int i = 0; i < count; i++)
+        plan->contenders[plan->contender_count++] = (Contender){PATTERN_BLOCKED, tilings[i]};
     return STATUS_OK;
+}
+
+void plan_adopt(Plan *plan, Contender contender) {
+    plan->variant.pattern = contender.pattern;
+    plan->variant.depth = contender.tiling.depth;
+    plan->variant.tile = contender.tiling.tile;
+}
+
+static void enter_one_step(Pattern pattern, Plan *plan) {
+    plan->contenders[plan->contender_count++] = (Contender){pattern, {.depth = 1}};
 }
 
 static Status choose_pattern(const World *world, const Case *setup, Box owned, Pattern pattern, Plan *plan,
                              Error *error) {
-    Variant *variant = &plan->variant;
-    variant->pattern = pattern;
-    variant->depth = setup->variant.depth;
-    variant->tile = setup->variant.tile;
-    plan->tilings[0] = (Tiling){.depth = 1};
-    plan->tiling_count = 1;
-    if (pattern == PATTERN_BLOCKED) TRY(propose_tilings(world, owned, plan, error));
-    variant->depth = plan->tilings[0].depth;
-    variant->tile = plan->tilings[0].tile;
+    plan->contender_count = 0;
+    if (pattern == PATTERN_BLOCKED) {
+        TRY(enter_tilings(world, &setup->variant, owned, plan, error));
+        // It wins where the cores' caches hold one grid, but not two.
+        if (plan->variant.backend == BACKEND_OPENMP && leaves_pattern_open(&setup->variant))
+            enter_one_step(PATTERN_AA, plan);
+    } else {
+        enter_one_step(pattern, plan);
+    }
+    plan_adopt(plan, plan->contenders[0]);
 
     int64_t ghost = 0;
-    for (int i = 0; i < plan->tiling_count; i++)
-        ghost = max64(ghost, pattern_ghost_layers(pattern, plan->tilings[i].depth));
+    for (int i = 0; i < plan->contender_count; i++) {
+        Contender contender = plan->contenders[i];
+        ghost = max64(ghost, pattern_ghost_layers(contender.pattern, contender.tiling.depth));
+    }
     plan->patch =
         patch_create(setup->nx, setup->ny, case_periodic_x(setup), case_periodic_y(setup), owned, ghost);
     footprint_assess(world, setup, plan);
@@ -113,8 +133,7 @@ static Status plan_on(const World *world, const Case *setup, const ProcessGrid *
 
     Box owned = process_grid_box(grid, world->rank);
     TRY(choose_pattern(world, setup, owned, fastest_pattern(&plan->variant), plan, error));
-    bool may_fall_back = asked->pattern == PATTERN_AUTO && !asks_for_blocked(asked);
-    if (plan->shortage.status == STATUS_OK || !may_fall_back) return STATUS_OK;
+    if (plan->shortage.status == STATUS_OK || !leaves_pattern_open(asked)) return STATUS_OK;
     return choose_pattern(world, setup, owned, PATTERN_AA, plan, error);
 }
 

@@ -8,14 +8,20 @@
 #include "parallel/process_grid.h"
 #include "parallel/world.h"
 
+// One way to step that the plan's lattice and patch allow.
 typedef struct {
-    Variant variant; // nothing is `auto`; a trial may yet replace a depth or tile that the case left open
+    Pattern pattern;
+    Tiling tiling;
+} Contender;
+
+typedef struct {
+    Variant variant; // nothing is `auto`; a trial may yet replace a pattern, depth or tile that was left open
     ProcessGrid grid;
-    Patch patch;                 // this rank's
-    GpuInfo gpu;                 // this rank's, with BACKEND_CUDA
-    int gpu_sharers;             // ranks on that GPU, this one included
-    Tiling tilings[MAX_TILINGS]; // those that the trial chooses from
-    int tiling_count;
+    Patch patch;                           // this rank's
+    GpuInfo gpu;                           // this rank's, with BACKEND_CUDA
+    int gpu_sharers;                       // ranks on that GPU, this one included
+    Contender contenders[MAX_TILINGS + 1]; // for the trial, the likeliest first
+    int contender_count;
 
     int64_t memory_bytes; // all ranks together, host and GPU
     Error shortage;       // STATUS_SYSTEM, and why, where that much memory is not there; alike on all ranks
@@ -24,6 +30,9 @@ typedef struct {
 // Collective. Resolves `setup->variant`, and fails where it names something that cannot run.
 // Too little memory is no failure here, but solver_create() fails with `shortage`.
 Status plan_create(const World *world, const Case *setup, Plan *plan, Error *error);
+
+// Makes one of the plan's contenders its variant.
+void plan_adopt(Plan *plan, Contender contender);
 
 // Fails with the plan's `shortage`, if it has one.
 Status plan_check_memory(const Plan *plan, Error *error);

@@ -96,8 +96,8 @@ Status solver_advance_unread(Solver *solver, int64_t steps, Error *error) {
 
 Workload solver_workload(const Solver *solver) {
     const Variant *variant = &solver->plan.variant;
-    Workload workload = {.lattice_bytes =
-                             solver->lattice->grids * grid_bytes(&solver->plan.patch, variant->precision)};
+    Workload workload = {.lattice_bytes = pattern_grids(variant->pattern) *
+                                          grid_bytes(&solver->plan.patch, variant->precision)};
     if (box_is_empty(solver->plan.patch.owned)) return workload;
 
     // After its first move, every pattern repeats within two.

@@ -23,17 +23,6 @@ static Status allocate_parts(Solver *solver, Error *error) {
     return solver->backend->create(&description, &solver->lattice, error);
 }
 
-Status solver_use_tiling(Solver *solver, Tiling tiling, Error *error) {
-    Variant *variant = &solver->plan.variant;
-    variant->depth = tiling.depth;
-    variant->tile = tiling.tile;
-    halo_free(&solver->halo);
-    solver->ghosts_fresh = false;
-    Status status = halo_create(solver->world, &solver->plan.grid, variant, solver->backend, solver->lattice,
-                                &solver->halo, error);
-    return world_agree(solver->world, status, error);
-}
-
 static void write_in_slabs(Solver *solver, const InitialState *state, Flow *flow) {
     for (int64_t i = 0; i < box_slab_count(state->box, BATCH_CELLS); i++) {
         Box slab = box_slab(state->box, BATCH_CELLS, i);
@@ -63,7 +52,7 @@ static Status assemble(Solver *solver, Error *error) {
     TRY(world_agree(world, allocate_parts(solver, error), error));
     MPI_Allreduce(&solver->geometry.owned_fluid_cells, &solver->fluid_cells, 1, MPI_INT64_T, MPI_SUM,
                   world->all);
-    TRY(solver_try_tilings(solver, error));
+    TRY(solver_hold_trial(solver, error));
     solver->time = (SteppingTime){0};
     return world_agree(world, write_initial_state(solver, error), error);
 }

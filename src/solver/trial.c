@@ -1,4 +1,4 @@
-// Chooses the depth and tile of `blocked` by timing the back end's proposals on the real lattice.
+// Chooses the pattern, depth and tile by timing the plan's contenders on the real lattice.
 #include <math.h>
 
 #include "base/clock.h"
@@ -12,27 +12,38 @@ static int64_t trial_updates(const Variant *variant) {
 enum { TRIAL_REPEATS = 3, MOST_STEPS = 256 };
 
 // A run that is often monitored often ends on a shallow pass, so its trial does too.
-static int64_t trial_steps(const Solver *solver, Tiling tiling) {
+static int64_t trial_steps(const Solver *solver, Contender contender) {
     int64_t interval = solver->setup->output.monitor_every;
     if (interval > 0 && interval <= MOST_STEPS) return interval;
     int64_t cells_per_rank = divide_up(solver->setup->nx * solver->setup->ny, solver->world->size);
     int64_t steps = min64(divide_up(trial_updates(&solver->plan.variant), cells_per_rank), MOST_STEPS);
-    return round_up(steps, tiling.depth);
+    return round_up(steps, contender.pattern == PATTERN_AA ? 2 : contender.tiling.depth);
 }
 
-// A trial may add a fifth to the run. A shorter run takes the likeliest tiling untried.
+// A trial may add a fifth to the run. A shorter run takes the likeliest contender untried.
 static bool trial_pays(const Solver *solver) {
     int64_t steps = 0;
-    for (int i = 0; i < solver->plan.tiling_count; i++)
-        steps += TRIAL_REPEATS * trial_steps(solver, solver->plan.tilings[i]);
-    return solver->plan.tiling_count > 1 && 5 * steps <= solver->setup->steps;
+    for (int i = 0; i < solver->plan.contender_count; i++)
+        steps += TRIAL_REPEATS * trial_steps(solver, solver->plan.contenders[i]);
+    return solver->plan.contender_count > 1 && 5 * steps <= solver->setup->steps;
+}
+
+// One pattern cannot go on from another's form. What the cells hold does not matter here.
+static Status switch_to(Solver *solver, Contender contender, Error *error) {
+    if (contender.pattern != solver->plan.variant.pattern) solver_restart(solver, solver->step);
+    plan_adopt(&solver->plan, contender);
+    solver->ghosts_fresh = false;
+    halo_free(&solver->halo);
+    Status status = halo_create(solver->world, &solver->plan.grid, &solver->plan.variant, solver->backend,
+                                solver->lattice, &solver->halo, error);
+    return world_agree(solver->world, status, error);
 }
 
 // The first repeats also pay for the pattern's opening move and for planning the tiles, so the best one
 // counts.
-static Status time_step(Solver *solver, Tiling tiling, double *seconds, Error *error) {
-    TRY(solver_use_tiling(solver, tiling, error));
-    int64_t steps = trial_steps(solver, tiling);
+static Status time_step(Solver *solver, Contender contender, double *seconds, Error *error) {
+    TRY(switch_to(solver, contender, error));
+    int64_t steps = trial_steps(solver, contender);
     *seconds = INFINITY;
     for (int repeat = 0; repeat < TRIAL_REPEATS; repeat++) {
         double start = clock_seconds();
@@ -42,16 +53,16 @@ static Status time_step(Solver *solver, Tiling tiling, double *seconds, Error *e
     return STATUS_OK;
 }
 
-Status solver_try_tilings(Solver *solver, Error *error) {
+Status solver_hold_trial(Solver *solver, Error *error) {
     const Plan *plan = &solver->plan;
-    Tiling best = plan->tilings[0];
+    Contender best = plan->contenders[0];
     double best_seconds = INFINITY;
-    for (int i = 0; i < plan->tiling_count && trial_pays(solver); i++) {
+    for (int i = 0; i < plan->contender_count && trial_pays(solver); i++) {
         double seconds = 0;
-        TRY(time_step(solver, plan->tilings[i], &seconds, error));
+        TRY(time_step(solver, plan->contenders[i], &seconds, error));
         if (seconds >= best_seconds) continue;
-        best = plan->tilings[i];
+        best = plan->contenders[i];
         best_seconds = seconds;
     }
-    return solver_use_tiling(solver, best, error);
+    return switch_to(solver, best, error);
 }

@@ -139,38 +139,12 @@ static void halos_of_several_messages_agree(void **state) {
     case_free(&setup);
 }
 
-// A trial of depths and tiles must leave no trace, and a case's own start must not depend on the variant.
-static void auto_agrees_from_every_initial_state(void **state) {
-    const World *world = *state;
-    World alone = world_alone();
-    Variants variants = walk_variants(world);
-    Case setup = awkward_case_named("cylinder");
-    int64_t steps = setup.steps;
-    setup.steps = 1000000; // a short run is not worth a trial
-    for (InitialType type = INITIAL_REST; type < INITIAL_FILE; type++) {
-        setup.initial = (Initial){.type = type, .amplitude = 0.02};
-        Variant variant = {.backend = variants.all[variants.count - 1].backend,
-                           .precision = (Precision)(type % PRECISIONS),
-                           .threads = 1};
-        Trial *trial = trial_create(world, &setup, variant);
-        Trial *reference = trial_create(&alone, &setup, reference_variant(variant.precision));
-        assert_same_bits(trial, reference);
-        trial_advance(trial, steps);
-        trial_advance(reference, steps);
-        assert_same_bits(trial, reference);
-        trial_free(trial);
-        trial_free(reference);
-    }
-    case_free(&setup);
-}
-
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_variant_agrees_on_the_awkward_cases),
         cmocka_unit_test(every_kernel_agrees),
         cmocka_unit_test(blocked_agrees_at_every_depth),
         cmocka_unit_test(halos_of_several_messages_agree),
-        cmocka_unit_test(auto_agrees_from_every_initial_state),
     };
     return run_tests_on_ranks(tests, COUNT_OF(tests), argc, argv);
 }

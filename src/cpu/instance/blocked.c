@@ -149,9 +149,13 @@ typedef struct {
 int blocked_propose(const Hardware *hardware, Box owned, Tiling asked, Tiling tilings[MAX_TILINGS]) {
     enum { PROPOSALS = 4 };
     static const Proposal from_cache[PROPOSALS] = {{8, 4096}, {16, 4096}, {12, 4096}, {6, 2048}};
-    static const Proposal small_l2[PROPOSALS] = {{16, 8192}, {24, 8192}, {16, 4096}, {16, 2048}};
-    static const Proposal large_l2[PROPOSALS] = {{24, 2048}, {32, 2048}, {24, 4096}, {16, 1024}};
-    const Proposal *from_memory = hardware->l2_bytes >= 1 << 20 ? large_l2 : small_l2;
+    // For an L2 cache of 512 KiB, 1 MiB and 2 MiB, as measured on Zen 3, Zen 4 and a Xeon.
+    static const Proposal by_l2[][PROPOSALS] = {
+        {{16, 8192}, {24, 8192}, {16, 4096}, {16, 2048}},
+        {{24, 8192}, {24, 16384}, {16, 8192}, {24, 2048}},
+        {{24, 2048}, {32, 2048}, {24, 4096}, {16, 1024}},
+    };
+    const Proposal *from_memory = by_l2[min64(hardware->l2_bytes >> 20, 2)];
     const Proposal *proposals = outgrows_cache(hardware, owned) ? from_memory : from_cache;
     int count = asked.depth ? 1 : PROPOSALS;
     for (int i = 0; i < count; i++)
