@@ -32,11 +32,12 @@ calculate() {
 }
 
 # compare UNIT NAME FUNCTION [NAME FUNCTION]...: calls the functions in turn, each of which prints a rate.
-# Reports each one's median, and its ratio to the first one's.
+# Reports each one's median, and its ratio to the first one's. The order is shuffled in every round, since a
+# run's speed can depend on what ran before it.
 compare() {
     local unit=$1 entries=("${@:2}") rates=() round i median first=
     for ((round = 0; round < repeats; round++)); do
-        for ((i = 0; i < ${#entries[@]}; i += 2)); do
+        for i in $(seq 0 2 $((${#entries[@]} - 1)) | shuf); do
             rates[i]+=$("${entries[i + 1]}")$'\n'
         done
     done
