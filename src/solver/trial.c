@@ -39,29 +39,37 @@ static Status switch_to(Solver *solver, Contender contender, Error *error) {
     return world_agree(solver->world, status, error);
 }
 
-// The first repeats also pay for the pattern's opening move and for planning the tiles, so the best one
-// counts.
 static Status time_step(Solver *solver, Contender contender, double *seconds, Error *error) {
-    TRY(switch_to(solver, contender, error));
+    bool needs_opening_move = contender.pattern == PATTERN_BLOCKED && solver->storage.form == FORM_ARRIVED;
+    if (needs_opening_move) TRY(solver_advance_unread(solver, 1, error));
     int64_t steps = trial_steps(solver, contender);
-    *seconds = INFINITY;
-    for (int repeat = 0; repeat < TRIAL_REPEATS; repeat++) {
-        double start = clock_seconds();
-        TRY(solver_advance_unread(solver, steps, error));
-        *seconds = fmin(*seconds, world_max(solver->world, clock_seconds() - start) / (double)steps);
-    }
+    double start = clock_seconds();
+    TRY(solver_advance_unread(solver, steps, error));
+    *seconds = world_max(solver->world, clock_seconds() - start) / (double)steps;
     return STATUS_OK;
 }
 
+// On a CPU the contenders alternate, so that a slow spell hits them alike. A GPU's speed is steady, and its
+// halo is costly to build, so there each makes its repeats in a row.
+static int contender_in_turn(const Plan *plan, int turn) {
+    return plan->variant.backend == BACKEND_CUDA ? turn / TRIAL_REPEATS : turn % plan->contender_count;
+}
+
+// A contender's first timing also pays for planning its tiles, so the best one counts.
 Status solver_hold_trial(Solver *solver, Error *error) {
     const Plan *plan = &solver->plan;
+    int turns = trial_pays(solver) ? TRIAL_REPEATS * plan->contender_count : 0;
     Contender best = plan->contenders[0];
     double best_seconds = INFINITY;
-    for (int i = 0; i < plan->contender_count && trial_pays(solver); i++) {
+    for (int turn = 0, previous = -1; turn < turns; turn++) {
+        int index = contender_in_turn(plan, turn);
+        Contender contender = plan->contenders[index];
+        if (index != previous) TRY(switch_to(solver, contender, error));
+        previous = index;
         double seconds = 0;
-        TRY(time_step(solver, plan->contenders[i], &seconds, error));
+        TRY(time_step(solver, contender, &seconds, error));
         if (seconds >= best_seconds) continue;
-        best = plan->contenders[i];
+        best = contender;
         best_seconds = seconds;
     }
     return switch_to(solver, best, error);
