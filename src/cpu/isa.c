@@ -15,3 +15,11 @@ Isa isa_widest(void) {
     if (isa_available(ISA_AVX512)) return ISA_AVX512;
     return isa_available(ISA_AVX2) ? ISA_AVX2 : ISA_SCALAR;
 }
+
+bool processor_is_amd(void) {
+#ifdef __x86_64__
+    return __builtin_cpu_is("amd");
+#else
+    return false;
+#endif
+}

@@ -1,7 +1,8 @@
-// Which vector instructions this processor has.
+// What this processor is, and which vector instructions it has.
 #pragma once
 
 #include "base/variant.h"
 
 bool isa_available(Isa isa);
 Isa isa_widest(void);
+bool processor_is_amd(void);

@@ -14,6 +14,7 @@
 typedef struct {
     int threads;
     int64_t l2_bytes, l3_bytes; // above one CPU core
+    bool l3_is_fast;            // so fast that the rows of `blocked` may outgrow the L2 cache
     GpuInfo gpu;
 } Hardware;
 

@@ -1,6 +1,7 @@
 #include "solver/backends.h"
 
 #include "cpu/cpu.h"
+#include "cpu/isa.h"
 #include "cuda/backend.h"
 #include "parallel/resources.h"
 
@@ -14,6 +15,7 @@ Hardware hardware_for(const Plan *plan) {
         .threads = plan->variant.threads,
         .l2_bytes = resources_cache_bytes(2),
         .l3_bytes = resources_cache_bytes(3),
+        .l3_is_fast = processor_is_amd(),
         .gpu = plan->gpu,
     };
 }

@@ -17,11 +17,13 @@ static int64_t trial_steps(const Solver *solver, Contender contender) {
     if (interval > 0 && interval <= MOST_STEPS) return interval;
     int64_t cells_per_rank = divide_up(solver->setup->nx * solver->setup->ny, solver->world->size);
     int64_t steps = min64(divide_up(trial_updates(&solver->plan.variant), cells_per_rank), MOST_STEPS);
+    // A CPU's first contender is often not its best, so a short run is given a brief trial sooner than none.
+    if (solver->plan.variant.backend == BACKEND_OPENMP)
+        steps = max64(divide_up(steps, 4), min64(steps, solver->setup->steps / 100));
     return round_up(steps, contender.pattern == PATTERN_AA ? 2 : contender.tiling.depth);
 }
 
-// A trial may add a fifth to the run. A shorter run takes the likeliest contender untried.
-static bool trial_pays(const Solver *solver) {
+bool solver_trial_pays(const Solver *solver) {
     int64_t steps = 0;
     for (int i = 0; i < solver->plan.contender_count; i++)
         steps += TRIAL_REPEATS * trial_steps(solver, solver->plan.contenders[i]);
@@ -58,7 +60,7 @@ static int contender_in_turn(const Plan *plan, int turn) {
 // A contender's first timing also pays for planning its tiles, so the best one counts.
 Status solver_hold_trial(Solver *solver, Error *error) {
     const Plan *plan = &solver->plan;
-    int turns = trial_pays(solver) ? TRIAL_REPEATS * plan->contender_count : 0;
+    int turns = solver_trial_pays(solver) ? TRIAL_REPEATS * plan->contender_count : 0;
     Contender best = plan->contenders[0];
     double best_seconds = INFINITY;
     for (int turn = 0, previous = -1; turn < turns; turn++) {

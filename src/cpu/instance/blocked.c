@@ -146,17 +146,23 @@ typedef struct {
     int depth, row_bytes;
 } Proposal;
 
+enum { PROPOSALS = 4 };
+
+// Those measured on the processor whose caches are most like this one's, the likeliest first.
+static const Proposal *proposals_from_memory(const Hardware *hardware) {
+    static const Proposal zen_3[PROPOSALS] = {{16, 8192}, {24, 8192}, {16, 4096}, {16, 2048}};
+    static const Proposal zen_4[PROPOSALS] = {{24, 8192}, {24, 16384}, {16, 8192}, {24, 2048}};
+    static const Proposal ice_lake[PROPOSALS] = {{24, 4096}, {16, 4096}, {24, 2048}, {16, 2048}};
+    static const Proposal wide_l2_xeon[PROPOSALS] = {{24, 2048}, {32, 2048}, {24, 4096}, {16, 1024}};
+    if (hardware->l2_bytes < 1 << 20) return zen_3;
+    if (hardware->l3_is_fast) return zen_4;
+    return hardware->l2_bytes < 2 << 20 ? ice_lake : wide_l2_xeon;
+}
+
 int blocked_propose(const Hardware *hardware, Box owned, Tiling asked, Tiling tilings[MAX_TILINGS]) {
-    enum { PROPOSALS = 4 };
     static const Proposal from_cache[PROPOSALS] = {{8, 4096}, {16, 4096}, {12, 4096}, {6, 2048}};
-    // For an L2 cache of 512 KiB, 1 MiB and 2 MiB, as measured on Zen 3, Zen 4 and a Xeon.
-    static const Proposal by_l2[][PROPOSALS] = {
-        {{16, 8192}, {24, 8192}, {16, 4096}, {16, 2048}},
-        {{24, 8192}, {24, 16384}, {16, 8192}, {24, 2048}},
-        {{24, 2048}, {32, 2048}, {24, 4096}, {16, 1024}},
-    };
-    const Proposal *from_memory = by_l2[min64(hardware->l2_bytes >> 20, 2)];
-    const Proposal *proposals = outgrows_cache(hardware, owned) ? from_memory : from_cache;
+    const Proposal *proposals =
+        outgrows_cache(hardware, owned) ? proposals_from_memory(hardware) : from_cache;
     int count = asked.depth ? 1 : PROPOSALS;
     for (int i = 0; i < count; i++)
         tilings[i] = (Tiling){asked.depth ? asked.depth : proposals[i].depth,

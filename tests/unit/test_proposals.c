@@ -1,0 +1,52 @@
+// What `auto` would try on processors other than this one.
+#include "cpu/cpu.h"
+#include "solver/internal.h"
+#include "tests/support/unit.h"
+
+// Nine rows for each step of a pass, and for the two steps at its ends.
+static int64_t first_proposals_row_bytes(Hardware hardware, Precision precision) {
+    Tiling tilings[MAX_TILINGS];
+    cpu_backend(ISA_SCALAR, precision)
+        ->propose_tilings(&hardware, box_of(0, 0, 8192, 8192), (Tiling){0}, tilings);
+    return (int64_t)Q * (tilings[0].depth + 2) * tilings[0].tile * (int64_t)precision_bytes(precision);
+}
+
+static void rows_outgrow_the_l2_cache_only_above_a_fast_l3(void **state) {
+    (void)state;
+    const int64_t l2_kibibytes[] = {1024, 1280, 2048};
+    for (size_t i = 0; i < COUNT_OF(l2_kibibytes); i++) {
+        Hardware hardware = {.threads = 16, .l2_bytes = l2_kibibytes[i] << 10, .l3_bytes = 48 << 20};
+        assert_in_range(first_proposals_row_bytes(hardware, PRECISION_FP32), 1, hardware.l2_bytes);
+        assert_in_range(first_proposals_row_bytes(hardware, PRECISION_FP64), 1, hardware.l2_bytes);
+    }
+    Hardware zen_4 = {.threads = 16, .l2_bytes = 1 << 20, .l3_bytes = 32 << 20, .l3_is_fast = true};
+    assert_true(first_proposals_row_bytes(zen_4, PRECISION_FP32) > zen_4.l2_bytes);
+}
+
+static bool sixteen_threads_hold_a_trial(int64_t steps) {
+    World world = {.size = 1};
+    Case setup = {.nx = 512, .ny = 512, .steps = steps};
+    Plan plan = {.variant = {.backend = BACKEND_OPENMP, .threads = 16},
+                 .contenders = {{PATTERN_BLOCKED, {8, 512}},
+                                {PATTERN_BLOCKED, {16, 512}},
+                                {PATTERN_BLOCKED, {12, 512}},
+                                {PATTERN_BLOCKED, {6, 256}},
+                                {PATTERN_AA, {1, 0}}},
+                 .contender_count = 5};
+    return solver_trial_pays(&(Solver){.world = &world, .setup = &setup, .plan = plan});
+}
+
+// Such a processor makes about 9,000 steps a second.
+static void half_a_second_is_worth_a_trial_and_a_tenth_is_not(void **state) {
+    (void)state;
+    for (int64_t steps = 4500; steps <= 20000; steps += 100) assert_true(sixteen_threads_hold_a_trial(steps));
+    assert_false(sixteen_threads_hold_a_trial(900));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rows_outgrow_the_l2_cache_only_above_a_fast_l3),
+        cmocka_unit_test(half_a_second_is_worth_a_trial_and_a_tenth_is_not),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
