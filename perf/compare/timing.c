@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "kernel/pattern.h"
 #include "parallel/placement.h"
 #include "parallel/resources.h"
 #include "perf/compare/fairness.h"
@@ -70,7 +71,7 @@ static Status size_slices(const Timing *timing, const Variant *variant, Runner *
     double wanted = fmin(variant->backend == BACKEND_CUDA ? GPU_SLICE_SECONDS : CPU_SLICE_SECONDS,
                          timing->method.seconds);
     double seconds = 0;
-    for (runner->slice_steps = variant->pattern == PATTERN_AA ? 2 : variant->depth;;
+    for (runner->slice_steps = pattern_cycle_steps(variant->pattern, variant->depth);;
          runner->slice_steps *= 2) {
         TRY(time_slices(timing, runner, 1, &seconds, error));
         // What seems long enough may only have been interrupted.

@@ -15,6 +15,10 @@ int pattern_grids(Pattern pattern) {
     return pattern == PATTERN_AA ? 1 : 2;
 }
 
+int pattern_cycle_steps(Pattern pattern, int depth) {
+    return pattern == PATTERN_AA ? 2 : depth;
+}
+
 bool move_needs_ghosts(Move move) {
     return move_reads(move) != FORM_ARRIVED || move_scatters(move);
 }

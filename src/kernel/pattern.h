@@ -9,6 +9,9 @@ Move pattern_next_move(Pattern pattern, Form form);
 
 int pattern_grids(Pattern pattern);
 
+// The steps in one cycle of moves. A fair timing covers whole cycles.
+int pattern_cycle_steps(Pattern pattern, int depth);
+
 // Whether a move needs its ghost cells up to date.
 bool move_needs_ghosts(Move move);
 

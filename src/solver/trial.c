@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "kernel/pattern.h"
 #include "solver/internal.h"
 
 // Long enough to time, in cell updates on one rank.
@@ -20,7 +21,7 @@ static int64_t trial_steps(const Solver *solver, Contender contender) {
     // A CPU's first contender is often not its best, so a short run is given a brief trial sooner than none.
     if (solver->plan.variant.backend == BACKEND_OPENMP)
         steps = max64(divide_up(steps, 4), min64(steps, solver->setup->steps / 100));
-    return round_up(steps, contender.pattern == PATTERN_AA ? 2 : contender.tiling.depth);
+    return round_up(steps, pattern_cycle_steps(contender.pattern, contender.tiling.depth));
 }
 
 bool solver_trial_pays(const Solver *solver) {
