@@ -27,17 +27,10 @@ static void auto_agrees_from_every_initial_state(void **state) {
     case_free(&setup);
 }
 
-static Plan plan_of(const World *world, const Case *setup) {
-    Plan plan;
-    Error error;
-    assert_int_equal(plan_create(world, setup, &plan, &error), STATUS_OK);
-    return plan;
-}
-
 static Pattern last_contender(const World *world, Case setup, Variant variant) {
-    setup.variant = variant;
-    setup.variant.backend = BACKEND_OPENMP;
-    Plan plan = plan_of(world, &setup);
+    variant.backend = BACKEND_OPENMP;
+    Plan plan;
+    trial_free(trial_plan(world, &setup, variant, &plan));
     return plan.contenders[plan.contender_count - 1].pattern;
 }
 
@@ -53,23 +46,21 @@ static void aa_contends_only_where_the_pattern_is_open(void **state) {
 // No timing decides here: `aa` is left as the only contender, on a lattice that was planned for `blocked`.
 static void aa_agrees_when_it_wins_the_trial(void **state) {
     World alone = world_alone();
-    Trial trial = {.world = *(World *)*state, .setup = awkward_case_named("cylinder")};
-    trial.setup.variant = (Variant){.backend = BACKEND_OPENMP, .threads = 1};
-    Plan plan = plan_of(&trial.world, &trial.setup);
+    Case setup = awkward_case_named("cylinder");
+    Plan plan;
+    Trial *trial = trial_plan(*state, &setup, (Variant){.backend = BACKEND_OPENMP, .threads = 1}, &plan);
     plan.contenders[0] = plan.contenders[plan.contender_count - 1];
     plan.contender_count = 1;
-    trial.owned = plan.patch.owned;
-    Error error;
-    assert_int_equal(solver_create(&trial.world, &trial.setup, &plan, &trial.solver, &error), STATUS_OK);
-    assert_int_equal(solver_plan(trial.solver)->variant.pattern, PATTERN_AA);
+    trial_start(trial, &plan);
+    assert_int_equal(solver_plan(trial->solver)->variant.pattern, PATTERN_AA);
 
-    Trial *reference = trial_create(&alone, &trial.setup, reference_variant(PRECISION_FP64));
-    trial_advance(&trial, trial.setup.steps);
-    trial_advance(reference, trial.setup.steps);
-    assert_same_bits(&trial, reference);
+    Trial *reference = trial_create(&alone, &setup, reference_variant(PRECISION_FP64));
+    trial_advance(trial, setup.steps);
+    trial_advance(reference, setup.steps);
+    assert_same_bits(trial, reference);
+    trial_free(trial);
     trial_free(reference);
-    solver_free(trial.solver);
-    case_free(&trial.setup);
+    case_free(&setup);
 }
 
 int main(int argc, char **argv) {

@@ -19,15 +19,25 @@ static void require(const Trial *trial, Status status, const Error *error) {
     if (status != STATUS_OK) fail_trial(trial, "%s", error->message);
 }
 
-Trial *trial_create(const World *world, const Case *setup, Variant variant) {
+Trial *trial_plan(const World *world, const Case *setup, Variant variant, Plan *plan) {
     Trial *trial = allocate_zeros(1, sizeof *trial);
     *trial = (Trial){.world = *world, .setup = *setup};
     trial->setup.variant = variant;
-    Plan plan;
     Error error;
-    require(trial, plan_create(&trial->world, &trial->setup, &plan, &error), &error);
-    trial->owned = plan.patch.owned;
-    require(trial, solver_create(&trial->world, &trial->setup, &plan, &trial->solver, &error), &error);
+    require(trial, plan_create(&trial->world, &trial->setup, plan, &error), &error);
+    trial->owned = plan->patch.owned;
+    return trial;
+}
+
+void trial_start(Trial *trial, const Plan *plan) {
+    Error error;
+    require(trial, solver_create(&trial->world, &trial->setup, plan, &trial->solver, &error), &error);
+}
+
+Trial *trial_create(const World *world, const Case *setup, Variant variant) {
+    Plan plan;
+    Trial *trial = trial_plan(world, setup, variant, &plan);
+    trial_start(trial, &plan);
     return trial;
 }
 

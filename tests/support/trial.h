@@ -17,6 +17,10 @@ typedef struct {
 Trial *trial_create(const World *world, const Case *setup, Variant variant);
 void trial_free(Trial *trial);
 
+// Collective. The two halves of trial_create(), for a test that reads or changes the plan.
+Trial *trial_plan(const World *world, const Case *setup, Variant variant, Plan *plan);
+void trial_start(Trial *trial, const Plan *plan);
+
 // Collective. Starts from noisy_flow() instead, in which no two cells are alike.
 Trial *trial_from_noise(const World *world, const Case *setup, Variant variant);
 Flow *noisy_flow(Box box);
