@@ -32,22 +32,23 @@ static bool is_in_domain(const Case *setup, Point point) {
     return point.x >= 0 && point.x <= (double)setup->nx && point.y >= 0 && point.y <= (double)setup->ny;
 }
 
-static void read_shares(Solver *solver, const Probe *probes, int count, Share shares[BATCH_CORNERS]) {
+// The weight of one of the four cells around a point: 0 unless this rank owns it and it holds fluid.
+static double corner_weight(const Solver *solver, Point position, int corner, Cell *cell) {
     const Case *setup = solver_case(solver);
+    if (!is_in_domain(setup, position)) return 0;
+    double weight = 1;
+    cell->x = cell_beside(position.x, corner & 1, setup->nx, case_periodic_x(setup), &weight);
+    cell->y = cell_beside(position.y, corner & 2, setup->ny, case_periodic_y(setup), &weight);
+    return owns_fluid_cell(solver, *cell) ? weight : 0;
+}
+
+static void read_shares(Solver *solver, const Probe *probes, int count, Share shares[BATCH_CORNERS]) {
     Cell cells[BATCH_CORNERS];
     Share *destinations[BATCH_CORNERS];
     int owned = 0;
     for (int i = 0; i < CORNERS * count; i++) {
-        Point position = probes[i / CORNERS].position;
-        if (!is_in_domain(setup, position)) continue;
-        double weight = 1;
-        Cell cell;
-        cell.x = cell_beside(position.x, i & 1, setup->nx, case_periodic_x(setup), &weight);
-        cell.y = cell_beside(position.y, i & 2, setup->ny, case_periodic_y(setup), &weight);
-        if (!owns_fluid_cell(solver, cell)) continue;
-        shares[i].weight = weight;
-        cells[owned] = cell;
-        destinations[owned++] = &shares[i];
+        shares[i].weight = corner_weight(solver, probes[i / CORNERS].position, i % CORNERS, &cells[owned]);
+        if (shares[i].weight > 0) destinations[owned++] = &shares[i];
     }
     if (owned == 0) return;
     Flow flow[BATCH_CORNERS];
@@ -81,4 +82,11 @@ Status probes_measure(Solver *solver, const Probe *probes, int count, Flow *flow
         }
     }
     return STATUS_OK;
+}
+
+bool probe_is_in_solid(const Solver *solver, const Probe *probe) {
+    double weight = 0;
+    for (int corner = 0; corner < CORNERS; corner++)
+        weight += corner_weight(solver, probe->position, corner, &(Cell){0});
+    return is_in_domain(solver_case(solver), probe->position) && world_max(solver_world(solver), weight) == 0;
 }

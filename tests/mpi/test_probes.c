@@ -38,6 +38,22 @@ static void a_probe_weighs_the_fluid_cells_around_it(void **state) {
     case_free(&setup);
 }
 
+static bool in_solid(const Trial *trial, double x, double y) {
+    return probe_is_in_solid(trial->solver, &(Probe){.position = {x, y}});
+}
+
+static void every_rank_knows_a_probe_that_has_no_fluid(void **state) {
+    Case setup = probed_case();
+    Trial *trial = trial_from_noise(*state, &setup, (Variant){.threads = 1});
+    assert_true(in_solid(trial, 5.2, 5.2));
+    assert_true(in_solid(trial, 6.5, 6.5));
+    assert_false(in_solid(trial, 6.6, 6.5));
+    assert_false(in_solid(trial, 0, 0));
+    assert_false(in_solid(trial, NX + 1, 2));
+    trial_free(trial);
+    case_free(&setup);
+}
+
 static void probes_do_not_depend_on_the_process_grid(void **state) {
     enum { PROBES = 300 };
     Random random = {7};
@@ -63,6 +79,7 @@ static void probes_do_not_depend_on_the_process_grid(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_probe_weighs_the_fluid_cells_around_it),
+        cmocka_unit_test(every_rank_knows_a_probe_that_has_no_fluid),
         cmocka_unit_test(probes_do_not_depend_on_the_process_grid),
     };
     return run_tests_on_ranks(tests, COUNT_OF(tests), argc, argv);

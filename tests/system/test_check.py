@@ -58,6 +58,15 @@ def test_a_flow_that_is_driven_too_fast_gets_a_warning_afterwards():
     assert "Mach number has reached 0.35" in warning
 
 
+def test_probes_inside_a_solid_get_one_warning():
+    post = {"obstacle.post": {"shape": "circle", "x": 12, "y": 10, "radius": 3}}
+    probes = {"probe.wake": {"x": 18, "y": 10}, "probe.core": {"x": 12, "y": 10}, "probe.rim": {"x": 13, "y": 10}}
+    case = write_case("case.ini", cavity(steps=2) | post | probes)
+    [warning] = run_json("run", case, "--output", "none", *LEAN)["warnings"]
+    assert "[probe.core] lies inside a solid" in warning
+    assert "1 other like it" in warning
+
+
 def test_a_blocked_channel_is_a_warning():
     dam = {"obstacle.dam": {"shape": "rectangle", "x0": 4, "y0": 0, "x1": 8, "y1": 8}}
     channel = {"grid": {"nx": 16, "ny": 8}, "fluid": {"tau": 1, "force_x": 1e-6}, "run": {"steps": 1}}

@@ -8,6 +8,7 @@
 #include "app/run/loop.h"
 #include "app/run/report.h"
 #include "app/run/summary.h"
+#include "solver/probes.h"
 
 static Status load_checkpoint(Simulation *run, Error *error) {
     const Session *session = run->session;
@@ -33,6 +34,17 @@ static Status load_checkpoint(Simulation *run, Error *error) {
     return STATUS_OK;
 }
 
+static void warn_of_probes_in_solids(const Simulation *run) {
+    const Probe *probes = run->setup->probes, *first = NULL;
+    int count = 0;
+    for (int i = 0; i < run->setup->probe_count; i++)
+        if (probe_is_in_solid(run->solver, &probes[i]) && count++ == 0) first = &probes[i];
+    if (!first) return;
+    Phrase others = phrase_of(", and %s like it", format_amount(count - 1, "other").text);
+    session_warn(run->session, "[probe.%s] lies inside a solid, where it reads no flow; move it%s",
+                 first->name, count > 1 ? others.text : "");
+}
+
 static Status prepare(Simulation *run, Error *error) {
     const Job *job = run->job;
     const World *world = run->session->world;
@@ -44,6 +56,7 @@ static Status prepare(Simulation *run, Error *error) {
     // A resumed run must not need its initial file.
     TRY(job->resumed ? solver_create(world, run->setup, &job->plan, &run->solver, error)
                      : launch_solver(world, run->setup, &job->plan, &run->solver, error));
+    warn_of_probes_in_solids(run);
     run->state = launch_state_access(run->solver);
     return job->resumed ? load_checkpoint(run, error) : STATUS_OK;
 }
