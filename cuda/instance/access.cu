@@ -1,11 +1,13 @@
 // The ways in and out of a lattice: lists of cells, and totals.
+#include <cub/block/block_reduce.cuh>
+
 #include "cuda/instance/lattice.cuh"
 
 namespace NINEFOLD_INSTANCE {
 namespace {
 
 constexpr int TALLY_THREADS = 128;
-constexpr int TALLY_BLOCKS = 1024;
+constexpr int TALLY_BLOCKS_A_MULTIPROCESSOR = 5;
 
 __global__ void export_cells(Grid grid, Layout layout, Form form, const Links *links, CellList list,
                              real *populations) {
@@ -20,21 +22,38 @@ __global__ void import_cells(Grid grid, Layout layout, const Links *links, CellL
     if (i < list.count) cell_import(grid, layout, list.cells[i], links[list.cells[i]], populations + i * Q);
 }
 
+__device__ void merge_over_block(Tally tally, Tally *total) {
+    tally = cub::BlockReduce<Tally, TALLY_THREADS>().Reduce(tally, [](Tally ours, const Tally &theirs) {
+        tally_merge(&ours, &theirs);
+        return ours;
+    });
+    if (threadIdx.x == 0) *total = tally;
+}
+
 // Leaves one tally for each block.
-__global__ void tally_rows(const __grid_constant__ Model model, const __grid_constant__ TallyJob job,
-                           Tally *tallies) {
-    __shared__ Tally partial[TALLY_THREADS];
+__global__ void __launch_bounds__(TALLY_THREADS, TALLY_BLOCKS_A_MULTIPROCESSOR)
+    tally_owned(const __grid_constant__ Model model, const __grid_constant__ TallyJob job, Tally *tallies) {
     Box owned = model.patch.owned;
     Tally tally = tally_empty();
-    for (int64_t y = owned.y0 + blockIdx.x; y < owned.y1; y += gridDim.x)
-        for (int64_t x = owned.x0 + threadIdx.x; x < owned.x1; x += TALLY_THREADS)
+    for (int64_t y = owned.y0 + blockIdx.y; y < owned.y1; y += gridDim.y)
+        for (int64_t x = owned.x0 + blockIdx.x * TALLY_THREADS + threadIdx.x; x < owned.x1;
+             x += gridDim.x * TALLY_THREADS)
             tally_cell(&tally, &model, &job, x, y);
-    partial[threadIdx.x] = tally;
-    for (int half = TALLY_THREADS / 2; half > 0; half /= 2) {
-        __syncthreads();
-        if (threadIdx.x < half) tally_merge(&partial[threadIdx.x], &partial[threadIdx.x + half]);
-    }
-    if (threadIdx.x == 0) tallies[blockIdx.x] = partial[0];
+    merge_over_block(tally, &tallies[blockIdx.y * gridDim.x + blockIdx.x]);
+}
+
+// One block, which leaves the total in the first tally.
+__global__ void merge_tallies(Tally *tallies, int count) {
+    Tally tally = tally_empty();
+    for (int i = threadIdx.x; i < count; i += TALLY_THREADS) tally_merge(&tally, &tallies[i]);
+    merge_over_block(tally, tallies);
+}
+
+// No more blocks than the GPU runs at once, so that none is left to run alone at the end.
+dim3 tally_blocks(const GpuInfo *gpu, Box owned) {
+    int64_t most = (int64_t)gpu->multiprocessors * TALLY_BLOCKS_A_MULTIPROCESSOR;
+    int64_t columns = min64(divide_up(box_width(owned), TALLY_THREADS), gpu->multiprocessors);
+    return dim3((unsigned)columns, (unsigned)min64(box_height(owned), most / columns));
 }
 
 // Puts a list on the GPU, beside room for its cells' populations.
@@ -73,16 +92,17 @@ void write_cells(Lattice *base, CellList cells, const void *populations) {
 void tally_cells(Lattice *base, Storage storage, TallyParts parts, Tally *total) {
     GpuLattice *lattice = gpu_lattice(base);
     *total = tally_empty();
-    int blocks = (int)min64(box_height(lattice->patch.owned), TALLY_BLOCKS);
-    if (!lattice->tallies) lattice->tallies = allocate<Tally>(lattice, blocks);
-    if (has_failed(lattice) || blocks == 0) return;
+    if (box_cells(lattice->patch.owned) == 0) return;
+    dim3 blocks = tally_blocks(&lattice->hardware.gpu, lattice->patch.owned);
+    int count = (int)(blocks.x * blocks.y);
+    if (!lattice->tallies) lattice->tallies = allocate<Tally>(lattice, count);
+    if (has_failed(lattice)) return;
 
     TallyJob job = {lattice->buffers[storage.grid], lattice->layout, storage.form,
                     lattice->setup->fluid,          parts,           lattice->remembered};
-    tally_rows<<<blocks, TALLY_THREADS, 0, lattice->updates>>>(lattice->model, job, lattice->tallies);
-    std::vector<Tally> tallies(blocks, tally_empty());
-    copy_bytes(lattice, tallies.data(), lattice->tallies, blocks * sizeof(Tally));
-    for (const Tally &tally : tallies) tally_merge(total, &tally);
+    tally_owned<<<blocks, TALLY_THREADS, 0, lattice->updates>>>(lattice->model, job, lattice->tallies);
+    merge_tallies<<<1, TALLY_THREADS, 0, lattice->updates>>>(lattice->tallies, count);
+    copy_bytes(lattice, total, lattice->tallies, sizeof *total);
 }
 
 } // namespace NINEFOLD_INSTANCE

@@ -77,16 +77,6 @@ __device__ __noinline__ Populations collide_intricate(const Model &model, Links 
     return cell;
 }
 
-// `locate` gives the cell's Site, and is called only where a rule needs it.
-template <class Locate>
-__device__ void collide_cell(const Model &model, Operator kind, Links links, int64_t step, Locate locate,
-                             Populations &cell) {
-    if (links & intricate_links(&model.rules, step))
-        cell = collide_intricate(model, links, locate(), cell);
-    else
-        collide_steadily(model, kind, links, cell);
-}
-
 template <Layout LAYOUT, Move MOVE, bool PLAIN>
 __global__ void __launch_bounds__(block_threads(LAYOUT, PLAIN),
                                   multiprocessor_threads(LAYOUT, PLAIN) / block_threads(LAYOUT, PLAIN))
@@ -114,11 +104,10 @@ __global__ void __launch_bounds__(block_threads(LAYOUT, PLAIN),
             links = model.walls.links[cell];
             read_cut_links<LAYOUT, MOVE>(pass, cell, links, f);
         }
-        if constexpr (!PLAIN) {
-            collide_cell(model, kind, links, pass.step, locate, populations);
-        } else if (move_collides(MOVE)) {
+        if (!PLAIN && (links & intricate_links(&model.rules, pass.step)))
+            populations = collide_intricate(model, links, locate(), populations);
+        else if (move_collides(MOVE))
             collide_steadily(model, kind, links, populations);
-        }
         if (LAYOUT != LAYOUT_AOS) cell_write(pass.target, LAYOUT, MOVE, cell, links, f);
     }
     if constexpr (LAYOUT == LAYOUT_AOS) write_through_shared<MOVE>(pass, active, cell, links, f);
