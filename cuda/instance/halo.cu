@@ -25,17 +25,21 @@ CellList upload_list(GpuLattice *lattice, CellList list) {
 
 constexpr size_t CELL_BYTES = Q * sizeof(real);
 
-real *allocate_pinned(GpuLattice *lattice, CellList list) {
+// MPI writes about half as fast again into a buffer that stays in the host's cache.
+constexpr int64_t RING_CELLS = 3 * HALO_SLICE;
+
+real *allocate_pinned(GpuLattice *lattice, int64_t cells) {
     real *memory = nullptr;
-    if (list.count > 0)
-        succeeds(lattice, cudaMallocHost(&memory, list.count * CELL_BYTES), "pin its halo buffers");
+    if (cells > 0) succeeds(lattice, cudaMallocHost(&memory, cells * CELL_BYTES), "pin its halo buffers");
     return memory;
 }
 
-// Copies a run of cells between a buffer and its pinned twin.
-void stage(GpuLattice *lattice, real *to, const real *from, int64_t first, int64_t count) {
-    cudaMemcpyAsync(to + first * Q, from + first * Q, count * CELL_BYTES, cudaMemcpyDefault,
-                    lattice->exchange);
+void create_event(GpuLattice *lattice, cudaEvent_t *event) {
+    succeeds(lattice, cudaEventCreateWithFlags(event, cudaEventDisableTiming), "create an event");
+}
+
+void stage(GpuLattice *lattice, real *to, const real *from, int64_t cells) {
+    cudaMemcpyAsync(to, from, cells * CELL_BYTES, cudaMemcpyDefault, lattice->exchange);
 }
 
 // What `later` is given from now on waits for what `earlier` has been given so far.
@@ -56,6 +60,7 @@ void detach_halo(GpuLattice *lattice) {
     cudaFreeHost(halo->host_receive);
     for (cudaEvent_t slice : halo->slices)
         if (slice) cudaEventDestroy(slice);
+    if (halo->drained) cudaEventDestroy(halo->drained);
     *halo = {};
 }
 
@@ -70,12 +75,14 @@ Status attach_halo(Lattice *base, HaloCells *cells, Error *error) {
     cells->send_buffer = halo->send = allocate<real>(lattice, cells->outgoing.count * Q);
     cells->receive_buffer = halo->receive = allocate<real>(lattice, cells->incoming.count * Q);
     if (!cells->device_buffers) {
-        cells->send_buffer = halo->host_send = allocate_pinned(lattice, cells->outgoing);
-        cells->receive_buffer = halo->host_receive = allocate_pinned(lattice, cells->incoming);
+        cells->send_buffer = halo->host_send = allocate_pinned(lattice, cells->outgoing.count);
+        cells->ring_cells = halo->ring_cells = min64(cells->incoming.count, RING_CELLS);
+        cells->receive_buffer = halo->host_receive =
+            allocate_pinned(lattice, min64(cells->incoming.count, RING_CELLS + HALO_SLICE));
+        create_event(lattice, &halo->drained);
     }
     halo->slices.resize(divide_up(cells->outgoing.count, HALO_SLICE));
-    for (cudaEvent_t &slice : halo->slices)
-        succeeds(lattice, cudaEventCreateWithFlags(&slice, cudaEventDisableTiming), "create an event");
+    for (cudaEvent_t &slice : halo->slices) create_event(lattice, &slice);
     return wait(lattice, error);
 }
 
@@ -99,7 +106,7 @@ void pack(Lattice *base, int grid) {
     order_streams(lattice, lattice->exchange, lattice->updates);
     for (int64_t first = 0; first < halo->outgoing.count; first += HALO_SLICE) {
         int64_t count = min64(HALO_SLICE, halo->outgoing.count - first);
-        if (halo->host_send) stage(lattice, halo->host_send, halo->send, first, count);
+        if (halo->host_send) stage(lattice, halo->host_send + first * Q, halo->send + first * Q, count);
         cudaEventRecord(halo->slices[first / HALO_SLICE], lattice->exchange);
     }
     halo->slices_ready = 0;
@@ -116,8 +123,11 @@ int64_t packed(Lattice *base) {
 void received(Lattice *base, int64_t first, int64_t count) {
     GpuLattice *lattice = gpu_lattice(base);
     const DeviceHalo *halo = &lattice->halo;
-    if (halo->host_receive && !has_failed(lattice))
-        stage(lattice, halo->receive, halo->host_receive, first, count);
+    if (!halo->host_receive || has_failed(lattice)) return;
+    bool reuses_ring = halo->ring_cells < halo->incoming.count;
+    if (reuses_ring) succeeds(lattice, cudaEventSynchronize(halo->drained), "take in its halo");
+    stage(lattice, halo->receive + first * Q, halo->host_receive + first % halo->ring_cells * Q, count);
+    if (reuses_ring) cudaEventRecord(halo->drained, lattice->exchange);
 }
 
 void unpack(Lattice *base, int grid) {

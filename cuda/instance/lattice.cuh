@@ -39,6 +39,8 @@ struct DeviceHalo {
     real *host_send, *host_receive;  // pinned; NULL where MPI takes the GPU's buffers
     std::vector<cudaEvent_t> slices; // each marks a HALO_SLICE of the outgoing cells as ready
     size_t slices_ready;
+    int64_t ring_cells;  // of `host_receive`
+    cudaEvent_t drained; // marks the last run received as having left `host_receive`
 };
 
 struct GpuLattice : Lattice {

@@ -67,6 +67,9 @@ typedef struct {
     CellList wrap_from, wrap_to; // ghosts that are images of this rank's own cells
     bool device_buffers;         // MPI can read and write a GPU's memory
     void *send_buffer, *receive_buffer;
+    // The run that starts with incoming cell i arrives at i % ring_cells, and may overhang the ring's end.
+    // The ring holds all incoming cells, unless the back end makes it smaller: two slices at least.
+    int64_t ring_cells;
 } HaloCells;
 
 // A sweep's work for each cell update that counts.
@@ -94,7 +97,8 @@ typedef struct {
     void (*pack)(Lattice *lattice, int grid);
     // How many cells of the send buffer are ready. Once any are, the receive buffer is free.
     int64_t (*packed)(Lattice *lattice);
-    // Tells of a run of cells that has reached the receive buffer. unpack() follows the last.
+    // Tells, in order, of each run of cells that has reached the receive buffer. On return, the earlier runs
+    // may be overwritten. unpack() follows the last.
     void (*received)(Lattice *lattice, int64_t first, int64_t count);
     void (*unpack)(Lattice *lattice, int grid);
 

@@ -53,6 +53,7 @@ Status halo_create(const World *world, const ProcessGrid *grid, const Variant *v
     halo->completed = calloc((size_t)message_count(halo) + 1, sizeof *halo->completed);
     if (halo->completed) halo->requests = calloc((size_t)message_count(halo) + 1, sizeof(MPI_Request));
     if (!halo->requests) return fail_no_memory(error, "the halo exchange");
+    for (int i = 0; i < message_count(halo); i++) halo->requests[i] = MPI_REQUEST_NULL;
     MPI_Type_contiguous((int)halo->cell_bytes, MPI_BYTE, &halo->cell_type);
     MPI_Type_commit(&halo->cell_type);
     halo->map.cells.device_buffers = variant->backend == BACKEND_CUDA && mpi_is_cuda_aware();
@@ -78,38 +79,40 @@ static bool post_next_send(Halo *halo, int64_t packed) {
     return true;
 }
 
-static void post_receives(Halo *halo) {
+// Returns false if the ring has no room for the next message yet, or there is none.
+static bool post_next_receive(Halo *halo) {
+    const MessageList *receives = &halo->map.receives;
+    int64_t ring_cells = halo->map.cells.ring_cells;
+    if (halo->receives_posted == receives->count) return false;
+    Message message = receives->items[halo->receives_posted];
+    int64_t oldest_held = halo->handed_over > 0 ? receives->items[halo->handed_over - 1].first : 0;
+    if (message.first + message.count > oldest_held + ring_cells) return false;
     char *incoming = halo->map.cells.receive_buffer;
-    for (int i = 0; i < halo->map.receives.count; i++) {
-        Message message = halo->map.receives.items[i];
-        MPI_Irecv(incoming + message.first * halo->cell_bytes, (int)message.count, halo->cell_type,
-                  message.rank, HALO_TAG, halo->ranks, &halo->requests[i]);
-    }
-    halo->receives_posted = true;
+    MPI_Irecv(incoming + message.first % ring_cells * halo->cell_bytes, (int)message.count, halo->cell_type,
+              message.rank, HALO_TAG, halo->ranks, &halo->requests[halo->receives_posted++]);
+    return true;
 }
 
 static void hand_over_arrivals(Halo *halo) {
-    const MessageList *receives = &halo->map.receives;
     int count = 0;
-    MPI_Testsome(receives->count + halo->sends_posted, halo->requests, &count, halo->completed,
-                 MPI_STATUSES_IGNORE);
-    if (count == MPI_UNDEFINED) return;
-    halo->unfinished -= count;
-    for (int i = 0; i < count; i++) {
-        if (halo->completed[i] >= receives->count) continue;
-        Message message = receives->items[halo->completed[i]];
+    MPI_Testsome(message_count(halo), halo->requests, &count, halo->completed, MPI_STATUSES_IGNORE);
+    if (count != MPI_UNDEFINED) halo->unfinished -= count;
+    while (halo->handed_over < halo->receives_posted &&
+           halo->requests[halo->handed_over] == MPI_REQUEST_NULL) {
+        Message message = halo->map.receives.items[halo->handed_over++];
         halo->backend->received(halo->lattice, message.first, message.count);
     }
 }
 
 // Sends go first. Otherwise a late rank clears its neighbour to send before asking to itself, the answer then
-// queues behind the neighbour's data, and the two directions of a link take turns.
+// queues behind the neighbour's data, and the two directions of a link take turns. What could not be posted
+// at the opening follows one message a call, so that each arrival moves on before the next transfer begins.
 static void make_progress(Halo *halo) {
     int64_t packed = halo->backend->packed(halo->lattice);
     if (packed == 0) return;
-    while (post_next_send(halo, packed))
-        if (halo->receives_posted) hand_over_arrivals(halo);
-    if (!halo->receives_posted) post_receives(halo);
+    bool opening = halo->receives_posted == 0;
+    while (post_next_send(halo, packed) && opening) continue;
+    while (post_next_receive(halo) && opening) continue;
     hand_over_arrivals(halo);
 }
 
@@ -122,21 +125,29 @@ void halo_poll(void *context) {
     halo->next_poll = clock_seconds() + pause_seconds;
 }
 
-// Charges the time since `*since` to the exchange, unless the back end spent it on updates.
-static void charge(Halo *halo, double *since) {
-    double now = clock_seconds();
-    if (halo->backend->idle(halo->lattice)) halo->exposed_seconds += now - *since;
+typedef struct {
+    double seconds; // on the clock
+    bool idle;      // the back end had no update to run
+} Moment;
+
+static Moment this_moment(const Halo *halo) {
+    return (Moment){clock_seconds(), halo->backend->idle(halo->lattice)};
+}
+
+// Charges the exchange with the time in which no update ran. One that ended meanwhile is given half.
+static void charge(Halo *halo, Moment *since) {
+    Moment now = this_moment(halo);
+    halo->exposed_seconds += (now.seconds - since->seconds) * (since->idle + now.idle) / 2;
     *since = now;
 }
 
 void halo_begin(Halo *halo, int grid) {
     halo->backend->wrap(halo->lattice, grid);
     if (!halo_has_messages(halo)) return;
-    double since = clock_seconds();
+    Moment since = this_moment(halo);
     halo->grid = grid;
     halo->backend->pack(halo->lattice, grid);
-    halo->sends_posted = 0;
-    halo->receives_posted = false;
+    halo->sends_posted = halo->receives_posted = halo->handed_over = 0;
     halo->unfinished = message_count(halo);
     make_progress(halo);
     charge(halo, &since);
@@ -144,7 +155,7 @@ void halo_begin(Halo *halo, int grid) {
 
 void halo_finish(Halo *halo) {
     if (!halo_has_messages(halo)) return;
-    double since = clock_seconds();
+    Moment since = this_moment(halo);
     while (halo->unfinished > 0) {
         make_progress(halo);
         charge(halo, &since);

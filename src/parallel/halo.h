@@ -15,8 +15,7 @@ typedef struct {
     MPI_Request *requests; // the receives, then the sends
     int *completed;        // room for an index to each
     int grid;
-    int sends_posted, unfinished;
-    bool receives_posted;
+    int sends_posted, receives_posted, handed_over, unfinished;
     double next_poll;       // on the clock
     double exposed_seconds; // spent on messages while no update ran
 } Halo;

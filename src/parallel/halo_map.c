@@ -76,6 +76,7 @@ Status halo_map_create(const ProcessGrid *grid, int rank, const Patch *patch, in
         return fail_no_memory(error, "the lists of ghost cells");
     }
     list_cells(grid, rank, patch, depth, wrap, map);
+    cells->ring_cells = cells->incoming.count;
     return STATUS_OK;
 }
 
