@@ -60,7 +60,7 @@ def test_a_flow_that_is_driven_too_fast_gets_a_warning_afterwards():
 
 def test_probes_inside_a_solid_get_one_warning():
     post = {"obstacle.post": {"shape": "circle", "x": 12, "y": 10, "radius": 3}}
-    probes = {"probe.wake": {"x": 18, "y": 10}, "probe.core": {"x": 12, "y": 10}, "probe.rim": {"x": 13, "y": 10}}
+    probes = {f"probe.{name}": {"x": x, "y": 10} for name, x in [("wake", 18), ("core", 12), ("rim", 13)]}
     case = write_case("case.ini", cavity(steps=2) | post | probes)
     [warning] = run_json("run", case, "--output", "none", *LEAN)["warnings"]
     assert "[probe.core] lies inside a solid" in warning
