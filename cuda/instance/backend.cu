@@ -50,7 +50,7 @@ void create_streams(GpuLattice *lattice) {
     succeeds(lattice, cudaStreamCreateWithPriority(&lattice->updates, cudaStreamNonBlocking, lowest), action);
     succeeds(lattice, cudaStreamCreateWithPriority(&lattice->exchange, cudaStreamNonBlocking, highest),
              action);
-    succeeds(lattice, cudaEventCreateWithFlags(&lattice->milestone, cudaEventDisableTiming), action);
+    create_event(lattice, &lattice->milestone);
 }
 
 WallMap upload_walls(GpuLattice *lattice) {

@@ -34,10 +34,6 @@ real *allocate_pinned(GpuLattice *lattice, int64_t cells) {
     return memory;
 }
 
-void create_event(GpuLattice *lattice, cudaEvent_t *event) {
-    succeeds(lattice, cudaEventCreateWithFlags(event, cudaEventDisableTiming), "create an event");
-}
-
 void stage(GpuLattice *lattice, real *to, const real *from, int64_t cells) {
     cudaMemcpyAsync(to, from, cells * CELL_BYTES, cudaMemcpyDefault, lattice->exchange);
 }

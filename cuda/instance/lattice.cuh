@@ -84,6 +84,10 @@ inline bool succeeds(GpuLattice *lattice, cudaError_t result, const char *action
     return !has_failed(lattice);
 }
 
+inline void create_event(GpuLattice *lattice, cudaEvent_t *event) {
+    succeeds(lattice, cudaEventCreateWithFlags(event, cudaEventDisableTiming), "create an event");
+}
+
 // Memory that lasts until release() or the lattice's end. NULL after any failure.
 void *allocate_bytes(GpuLattice *lattice, size_t bytes);
 void release(GpuLattice *lattice, void *memory);
